@@ -44,7 +44,7 @@ type Config struct {
 
 // A Model says how to reach one model.
 type Model struct {
-	API         string // openai-chat, openai-responses, anthropic or gemini
+	API         string // openai-chat, openai-responses, anthropic, gemini or ollama
 	URL         string // never empty: the provider's own if none is set
 	Name        string
 	Key         string

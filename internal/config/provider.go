@@ -12,7 +12,10 @@ import (
 	"pawl/internal/secret"
 )
 
-const openAIChat = "openai-chat"
+const (
+	openAIChat = "openai-chat"
+	ollamaAPI  = "ollama"
+)
 
 type provider struct {
 	name        string
@@ -51,7 +54,7 @@ func environmentModel() (*Model, error) {
 	choice := env("PAWL_MODEL")
 	vendor, name, _ := strings.Cut(choice, "/")
 	if strings.EqualFold(vendor, "ollama") && name != "" {
-		return &Model{API: openAIChat, URL: ollamaURL(env("OLLAMA_HOST")), Name: name, KeySetting: "models.default.key in " + DefaultFile}, nil
+		return &Model{API: ollamaAPI, URL: ollamaURL(env("OLLAMA_HOST")), Name: name, KeySetting: "models.default.key in " + DefaultFile}, nil
 	}
 	i := slices.IndexFunc(providers, func(p provider) bool {
 		return strings.EqualFold(vendor, p.name) || choice == "" && env(p.keyVariable) != ""

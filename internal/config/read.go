@@ -62,6 +62,7 @@ func readModel(s setting, fallbacks *[]setting) Model {
 	for _, p := range providers {
 		apis = append(apis, p.apis...)
 	}
+	apis = append(apis, ollamaAPI)
 	clean := s.keys(readers{
 		"api":     into(&m.API, func(s setting) string { return s.choice(apis) }),
 		"url":     into(&m.URL, setting.url),
@@ -79,7 +80,7 @@ func readModel(s setting, fallbacks *[]setting) Model {
 		"options":     into(&m.Options, setting.object),
 	})
 	if clean && m.API == "" {
-		s.problem("api is missing: write one of %s (Ollama, vLLM and llama.cpp speak %s)", strings.Join(apis, ", "), openAIChat)
+		s.problem("api is missing: write one of %s (vLLM and llama.cpp speak %s)", strings.Join(apis, ", "), openAIChat)
 	}
 	if clean && m.Name == "" {
 		s.problem("name is missing: write the provider's name for the model")
@@ -88,6 +89,9 @@ func readModel(s setting, fallbacks *[]setting) Model {
 		if m.URL == "" && slices.Contains(p.apis, m.API) {
 			p.complete(&m)
 		}
+	}
+	if m.URL == "" && m.API == ollamaAPI {
+		m.URL = ollamaURL(env("OLLAMA_HOST"))
 	}
 	return m
 }

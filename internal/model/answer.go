@@ -34,6 +34,11 @@ type answer struct {
 	problem gjson.Result // an error inside the stream
 	closed  bool         // the last event has come
 	live    live
+
+	asked      int  // bytes of the prompt
+	fromOllama bool // though over OpenAI's API
+	otherAPI   bool // the server does not speak the API in which it was asked
+
 	// settle, if set, completes the drafts once the stream is over.
 	settle func()
 }

@@ -20,13 +20,13 @@ type anthropicMessages struct{}
 
 func (anthropicMessages) traits(string) traits { return traits{schemas: plainKeys, plainIDs: true} }
 
-func (anthropicMessages) settings(m *model, _ string) map[string]any {
+func (anthropicMessages) settings(m *model, _ endpoint) map[string]any {
 	limit := m.MaxTokens
 	if limit == 0 { // thinking counts towards the limit
 		options, _ := json.Marshal(m.Options) // an error is reported when the settings are encoded
 		limit = anthropicMaxTokens + int(gjson.GetBytes(options, "thinking.budget_tokens").Int())
 	}
-	return map[string]any{"model": m.name(), "stream": true, "max_tokens": limit}
+	return merge(map[string]any{"model": m.name(), "stream": true, "max_tokens": limit}, m.Options)
 }
 
 func (anthropicMessages) client(e endpoint) (poster, error) {

@@ -14,8 +14,8 @@ import (
 type api interface {
 	// traits says how the named model wants to be addressed.
 	traits(name string) traits
-	// settings returns the keys of a request that are the same in each call.
-	settings(m *model, host string) map[string]any
+	// settings returns the keys of a request that are the same in each call, with the operator's options.
+	settings(m *model, e endpoint) map[string]any
 	// conversation returns the other keys, as a struct.
 	conversation(p *prompt) any
 	// client returns the SDK's way to post a request.
@@ -43,4 +43,5 @@ var apis = map[string]api{
 	"openai-responses": openaiResponses{},
 	"anthropic":        anthropicMessages{},
 	"gemini":           gemini{},
+	"ollama":           ollama{},
 }

@@ -25,12 +25,13 @@ type endpoint struct {
 	headers map[string]string
 	name    string
 	http    *http.Client
+	api     api
+	window  int // tokens to ask Ollama for, or 0 for its own choice
 }
 
 // A connection is what is kept between calls, for as long as the endpoint stays the same.
 type connection struct {
 	endpoint
-	host   string
 	traits traits
 	post   poster
 	price  func() *config.Price
@@ -49,15 +50,16 @@ func (m *model) connect(ctx context.Context) (*connection, error) {
 }
 
 func (m *model) reconnect(ctx context.Context, old *connection) (*connection, error) {
-	if m.api == nil {
-		return nil, fmt.Errorf("%s is %q: use openai-chat, openai-responses, anthropic or gemini", m.setting("api"), m.API)
+	if apis[m.API] == nil {
+		return nil, fmt.Errorf("%s is %q: use openai-chat, openai-responses, anthropic, gemini or ollama", m.setting("api"), m.API)
 	}
 	e, err := m.resolve(ctx)
 	if err != nil {
 		return nil, err
 	}
+	m.route(&e)
 	if old != nil && old.url == e.url {
-		if old.key == e.key && old.name == e.name && maps.Equal(old.headers, e.headers) {
+		if old.key == e.key && old.name == e.name && old.api == e.api && old.window == e.window && maps.Equal(old.headers, e.headers) {
 			return old, nil
 		}
 		e.http = old.http
@@ -108,9 +110,9 @@ func hostOf(text string) string {
 }
 
 func (m *model) open(e endpoint) (c *connection, err error) {
-	c = &connection{endpoint: e, host: hostOf(e.url), fixed: m.Price != nil}
+	c = &connection{endpoint: e, fixed: m.Price != nil}
 	switch {
-	case c.host == "":
+	case hostOf(e.url) == "":
 		return nil, fmt.Errorf("%s is not an http:// or https:// address", m.setting("url"))
 	case !httpguts.ValidHeaderFieldValue(e.key):
 		return nil, fmt.Errorf("the key holds a line break or a control character: check %s", m.setting("key"))
@@ -123,22 +125,22 @@ func (m *model) open(e endpoint) (c *connection, err error) {
 	if c.http == nil {
 		c.http = guard(egress.Client(e.url))
 	}
-	c.traits = m.api.traits(strings.ToLower(e.name))
-	c.price = sync.OnceValue(func() *config.Price { return m.price(c.host) })
-	if c.withTools, c.withoutTools, err = m.encodeSettings(c.host); err != nil {
+	c.traits = e.api.traits(strings.ToLower(e.name))
+	c.price = sync.OnceValue(func() *config.Price { return m.price(e) })
+	if c.withTools, c.withoutTools, err = m.encodeSettings(e); err != nil {
 		return nil, err
 	}
-	c.post, err = m.api.client(c.endpoint)
+	c.post, err = e.api.client(c.endpoint)
 	return c, err
 }
 
-func (m *model) encodeSettings(host string) (withTools, withoutTools []byte, err error) {
+func (m *model) encodeSettings(e endpoint) (withTools, withoutTools []byte, err error) {
 	for _, key := range []string{"messages", "input", "contents", "tools", "system", "instructions", "systemInstruction"} {
 		if _, ok := m.Options[key]; ok {
 			return nil, nil, fmt.Errorf("%s is part of the conversation, which the workflow sets: remove it", m.setting("options."+key))
 		}
 	}
-	settings := merge(m.api.settings(m, host), m.Options)
+	settings := e.api.settings(m, e)
 	if withTools, err = json.Marshal(settings); err != nil {
 		return nil, nil, fmt.Errorf("encode %s: %w", m.setting("options"), err)
 	}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +35,7 @@ var (
 		"prompt is too long", "exceed context limit", // Anthropic
 		"exceeds the maximum number of tokens",                                                        // Gemini
 		"exceed_context_size", "exceeds the available context size", "context size has been exceeded", // llama.cpp
-		"exceeds the context length", "prompt too long", // Ollama
+		"exceeds the context length", "prompt too long", "longer than the context length", // Ollama
 		"greater than the context length", "context length of only", // LM Studio
 		"reduce the length of the messages", // Groq
 		"maximum prompt length",             // xAI
@@ -53,6 +54,9 @@ var (
 	filterWords  = []string{"content_filter", "content_policy", "invalid_prompt", "data_inspection_failed", "flagged"}
 	botchedWords = []string{"tool_use_failed", "output_parse_failed"}
 )
+
+// ollamaLacksModel matches Ollama's words for a model that has not been pulled.
+var ollamaLacksModel = regexp.MustCompile(`model ['"].*['"] not found`)
 
 func fail(cause chat.Cause, format string, args ...any) *chat.Failure {
 	return &chat.Failure{Cause: cause, Message: fmt.Sprintf(format, args...)}
@@ -107,6 +111,8 @@ func (m *model) classify(status int, problem gjson.Result) *chat.Failure {
 		return failure
 	case says(filterWords):
 		return mend("change the step's instructions or input, or %s", m.setting("name"))
+	case ollamaLacksModel.MatchString(said):
+		return mend("run `ollama pull %s`, or change %s", m.name(), m.setting("name"))
 	case says(modelWords):
 		return mend("check %s, which is %q", m.setting("name"), m.name())
 	case says(keyWords) || status == http.StatusUnauthorized || status == http.StatusForbidden:

@@ -27,11 +27,12 @@ func (gemini) traits(string) traits {
 	return traits{maxTools: geminiMaxTools, schemas: plainRefs, gemini: true}
 }
 
-func (gemini) settings(m *model, _ string) map[string]any {
+func (gemini) settings(m *model, _ endpoint) map[string]any {
+	settings := map[string]any{}
 	if m.MaxTokens > 0 {
-		return map[string]any{"generationConfig": map[string]any{"maxOutputTokens": m.MaxTokens}}
+		settings["generationConfig"] = map[string]any{"maxOutputTokens": m.MaxTokens}
 	}
-	return map[string]any{}
+	return merge(settings, m.Options)
 }
 
 // A geminiExchange is one call's bodies on their way round the SDK, which has no method for raw

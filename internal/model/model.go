@@ -24,7 +24,6 @@ type model struct {
 	config.Model
 	label   string // its name in pawl.yaml; Name is the provider's
 	section string // of pawl.yaml, for a model that is not under models
-	api     api
 	secrets *secret.Resolver
 
 	places     chan struct{} // one is taken for each call under way
@@ -32,6 +31,7 @@ type model struct {
 	connection atomic.Pointer[connection]
 	schemas    schemaCache
 	foldsTools atomic.Bool // the server has refused more tools than its API documents
+	ollama     ollamaState
 }
 
 // setting names one of the model's settings for a person.
@@ -60,10 +60,13 @@ func (m *model) call(ctx context.Context, request chat.Request, onText func(stri
 	if err != nil {
 		return nil, fail(chat.Permanent, "%v", err)
 	}
-	a := &answer{live: live{onText: onText, key: c.key, secrets: m.secrets}}
-	p, failure := m.exchange(ctx, c, request, a)
-	if failure == nil {
-		failure = m.judge(a)
+	try := m.try
+	if c.api == (ollama{}) {
+		try = m.fit
+	}
+	a, p, failure := try(ctx, c, request, onText)
+	if m.rerouted(c, a) {
+		return m.call(ctx, request, onText)
 	}
 	if failure != nil {
 		a.live.flush()
@@ -82,6 +85,16 @@ func (m *model) call(ctx context.Context, request chat.Request, onText func(stri
 	return reply, nil
 }
 
+// try makes one exchange. The answer is never nil: a failed one may have used tokens.
+func (m *model) try(ctx context.Context, c *connection, request chat.Request, onText func(string)) (*answer, *prompt, *chat.Failure) {
+	a := &answer{live: live{onText: onText, key: c.key, secrets: m.secrets}}
+	p, failure := m.exchange(ctx, c, request, a)
+	if failure == nil {
+		failure = cmp.Or(m.truncated(a), m.judge(a))
+	}
+	return a, p, failure
+}
+
 // exchange sends the request and reads the response into a.
 func (m *model) exchange(ctx context.Context, c *connection, request chat.Request, a *answer) (*prompt, *chat.Failure) {
 	tooMany := c.traits.maxTools > 0 && len(request.Tools) > c.traits.maxTools
@@ -92,17 +105,21 @@ func (m *model) exchange(ctx context.Context, c *connection, request chat.Reques
 			m.foldsTools.Store(true)
 		}
 	}
+	if p != nil {
+		a.asked = p.size
+	}
 	if failure != nil && hasImage(request) && mayRefuseImages(response, failure) {
 		return m.exchange(ctx, c, withoutImages(request), a)
 	}
 	if failure != nil {
+		a.otherAPI = lacksOllamaAPI(response, failure)
 		return nil, failure
 	}
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
 		_ = response.Body.Close()
 		return nil, fail(chat.Permanent, "the server answered with a web page: check %s", m.setting("url"))
 	}
-	if err := read(response, a, m.api.reader(a)); err != nil {
+	if err := read(response, a, c.api.reader(a)); err != nil {
 		return nil, m.lost(ctx, err)
 	}
 	return p, nil
@@ -122,14 +139,14 @@ func (m *model) send(ctx context.Context, c *connection, request chat.Request, f
 		return nil, nil, fail(chat.TooLong, "the conversation has about %d tokens, and the window is %d (%s)",
 			p.size/usualTokenBytes, m.Window, m.setting("window"))
 	}
-	body, err := c.body(m.api.conversation(p), len(p.tools) > 0)
+	body, err := c.body(c.api.conversation(p), len(p.tools) > 0)
 	if err != nil {
 		return nil, nil, fail(chat.Permanent, "encode the request: %v", err)
 	}
 	response, err := c.post(ctx, body)
 	switch {
 	case response != nil && response.StatusCode >= http.StatusMultipleChoices:
-		return nil, response, m.refused(response)
+		return p, response, m.refused(response)
 	case err != nil:
 		return nil, nil, m.lost(ctx, err)
 	}

@@ -23,16 +23,16 @@ func (openaiChat) traits(name string) traits {
 	return t
 }
 
-func (openaiChat) settings(m *model, host string) map[string]any {
+func (openaiChat) settings(m *model, e endpoint) map[string]any {
 	settings := map[string]any{"model": m.name(), "stream": true, "stream_options": map[string]any{"include_usage": true}}
 	if m.MaxTokens > 0 {
 		key := "max_tokens" // the only one that some servers know, and OpenAI's newer models refuse it
-		if host == "api.openai.com" || strings.HasSuffix(host, ".openai.azure.com") || makerOf(m.name()) == catwalk.InferenceProviderOpenAI {
+		if host := hostOf(e.url); host == "api.openai.com" || strings.HasSuffix(host, ".openai.azure.com") || makerOf(m.name()) == catwalk.InferenceProviderOpenAI {
 			key = "max_completion_tokens"
 		}
 		settings[key] = m.MaxTokens
 	}
-	return settings
+	return merge(settings, m.Options)
 }
 
 func (openaiChat) client(e endpoint) (poster, error) { return openaiClient(e, "chat/completions") }
@@ -105,7 +105,7 @@ func chatContent(t turn) any {
 	if len(t.images) == 0 {
 		return t.text
 	}
-	parts := []object{{{"type", `"text"`}, {"text", quoted(strings.TrimSpace("The images that you read, in order.\n\n" + t.text))}}}
+	parts := []object{{{"type", `"text"`}, {"text", quoted(t.caption())}}}
 	for _, image := range t.images {
 		parts = append(parts, object{{"type", `"image_url"`}, {"image_url", `{"url":` + quoted(dataURL(image)) + `}`}})
 	}

@@ -31,10 +31,15 @@ type detail struct {
 	text []byte
 }
 
-func (openaiChat) reader(a *answer) func(gjson.Result) {
+func newChatReader(a *answer) *chatReader {
 	r := &chatReader{answer: a}
 	r.extra, r.text = a.begin(ownKind), a.begin(textKind)
 	a.settle = r.keepReasoning
+	return r
+}
+
+func (openaiChat) reader(a *answer) func(gjson.Result) {
+	r := newChatReader(a)
 	return func(chunk gjson.Result) {
 		chunk.ForEach(func(key, value gjson.Result) bool {
 			switch key.Str {
@@ -42,6 +47,8 @@ func (openaiChat) reader(a *answer) func(gjson.Result) {
 				value.Get("0").ForEach(r.choice)
 			case "usage":
 				r.count(value)
+			case "system_fingerprint":
+				a.fromOllama = value.Str == ollamaFingerprint
 			case "x_groq":
 				r.count(value.Get("usage"))
 			}

@@ -13,7 +13,7 @@ type openaiResponses struct{}
 
 func (openaiResponses) traits(string) traits { return traits{maxTools: openaiMaxTools} }
 
-func (openaiResponses) settings(m *model, _ string) map[string]any {
+func (openaiResponses) settings(m *model, _ endpoint) map[string]any {
 	settings := map[string]any{"model": m.name(), "stream": true, "store": false}
 	if !strings.HasPrefix(m.name(), "gpt-4") && !strings.HasPrefix(m.name(), "gpt-3") { // these do not reason
 		settings["include"] = []string{"reasoning.encrypted_content"}
@@ -21,7 +21,7 @@ func (openaiResponses) settings(m *model, _ string) map[string]any {
 	if m.MaxTokens > 0 {
 		settings["max_output_tokens"] = m.MaxTokens
 	}
-	return settings
+	return merge(settings, m.Options)
 }
 
 func (openaiResponses) client(e endpoint) (poster, error) { return openaiClient(e, "responses") }

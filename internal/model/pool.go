@@ -30,7 +30,7 @@ func New(models map[string]config.Model, secrets *secret.Resolver) *Pool {
 	p := &Pool{models: make(map[string]*model, len(models))}
 	for name, settings := range models {
 		places := make(chan struct{}, cmp.Or(settings.Concurrency, defaultConcurrency))
-		p.models[name] = &model{Model: settings, label: name, api: apis[settings.API], secrets: secrets, places: places}
+		p.models[name] = &model{Model: settings, label: name, secrets: secrets, places: places}
 	}
 	return p
 }

@@ -43,11 +43,14 @@ func (c *connection) usage(t tokens) chat.Usage {
 }
 
 // price returns the operator's price, or else the listed one, or nil.
-func (m *model) price(host string) *config.Price {
+func (m *model) price(e endpoint) *config.Price {
 	if m.Price != nil {
 		return m.Price
 	}
-	return listed(host, strings.TrimPrefix(strings.ToLower(m.name()), "models/"))
+	if m.runsLocally(e) {
+		return &config.Price{}
+	}
+	return listed(hostOf(e.url), strings.TrimPrefix(strings.ToLower(m.name()), "models/"))
 }
 
 // listed looks a model up under the provider at host. On any other host, such as a proxy, only the

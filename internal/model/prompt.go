@@ -41,6 +41,14 @@ type turn struct {
 	text    string
 }
 
+// caption returns the text of a user's turn, for the APIs in which a result cannot hold its image.
+func (t turn) caption() string {
+	if len(t.images) == 0 {
+		return t.text
+	}
+	return strings.TrimSpace("The images that you read, in order.\n\n" + t.text)
+}
+
 func (m *model) prompt(request chat.Request, t traits, folded bool) (*prompt, error) {
 	p := &prompt{traits: t, system: request.System, size: len(request.System), tools: slices.Clone(request.Tools)}
 	for i, tool := range request.Tools {

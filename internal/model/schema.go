@@ -32,17 +32,23 @@ const (
 	plainKeys           // top-level property names are letters, digits and _.- only
 	plainRefs           // a $ref stands alone, points into $defs and forms no loop
 	noRefs              // no $ref at all
+	fewKeywords         // no $ref, and only the keywords that Ollama reads
 )
 
 // A schemaCache holds one model's adapted schemas, by their original text.
 type schemaCache struct {
 	mu      sync.RWMutex
-	adapted map[string]json.RawMessage
+	adapted map[schemaKey]json.RawMessage
+}
+
+type schemaKey struct {
+	text string
+	dialect
 }
 
 func (c *schemaCache) adapt(schema json.RawMessage, d dialect) (json.RawMessage, error) {
 	c.mu.RLock()
-	adapted, ok := c.adapted[string(schema)]
+	adapted, ok := c.adapted[schemaKey{string(schema), d}]
 	c.mu.RUnlock()
 	if ok {
 		return adapted, nil
@@ -55,9 +61,9 @@ func (c *schemaCache) adapt(schema json.RawMessage, d dialect) (json.RawMessage,
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.adapted == nil || len(c.adapted) >= maxCachedSchemas {
-		c.adapted = map[string]json.RawMessage{}
+		c.adapted = map[schemaKey]json.RawMessage{}
 	}
-	c.adapted[string(schema)] = adapted
+	c.adapted[schemaKey{string(schema), d}] = adapted
 	return adapted, nil
 }
 
@@ -65,8 +71,8 @@ func adaptSchema(text string, d dialect) string {
 	refs := &references{document: text, room: maxInlined}
 	// Flattening takes away what a reference into a top-level combinator points at.
 	intoBranch := slices.ContainsFunc(combinators, func(key string) bool { return strings.Contains(text, `"#/`+key+"/") })
-	if d == plainRefs || d == noRefs || intoBranch {
-		if inlined := refs.inline(text, []string{"#"}, 0); d == noRefs || refs.irregular {
+	if d >= plainRefs || intoBranch {
+		if inlined := refs.inline(text, []string{"#"}, 0); d >= noRefs || refs.irregular {
 			text = inlined
 		}
 	}
@@ -78,8 +84,11 @@ func adaptSchema(text string, d dialect) string {
 	}
 	text = root.String()
 	modern := parseObject(modernize(text, 0))
-	if d == plainRefs || d == noRefs || modern.String() != text { // it may name a draft that no longer fits
+	if d >= plainRefs || modern.String() != text { // it may name a draft that no longer fits
 		modern.take("$schema")
+	}
+	if d == fewKeywords {
+		return simplify(modern.String(), 0)
 	}
 	return modern.String()
 }
@@ -109,7 +118,7 @@ func eachSubschema(s object, replace func(string) string) {
 	}
 }
 
-// modernize rewrites the forms of older drafts that the APIs refuse.
+// modernize rewrites the forms that the APIs refuse, most of them from older drafts.
 func modernize(text string, depth int) string {
 	s := parseObject(text)
 	if len(s) == 0 {
@@ -118,6 +127,7 @@ func modernize(text string, depth int) string {
 	if depth > maxSchemaDepth {
 		return "{}"
 	}
+	dropLookAround(&s)
 	if strings.HasPrefix(s.get("items"), "[") {
 		s.set("prefixItems", s.take("items"))
 		if rest := s.take("additionalItems"); strings.HasPrefix(rest, "{") {

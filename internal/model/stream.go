@@ -3,6 +3,7 @@ package model
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -87,6 +88,8 @@ func read(response *http.Response, a *answer, add func(gjson.Result)) error {
 	case errors.Is(err, io.EOF):
 		return nil
 	case err != nil:
+	case strings.Contains(response.Header.Get("Content-Type"), "ndjson"):
+		err = readLines(body, a, add)
 	case first[0] == '{', first[0] == '[', first[0] <= ' ' && strings.Contains(response.Header.Get("Content-Type"), "json"):
 		err = readWhole(readCloser{body, response.Body}, a, add)
 	default:
@@ -110,6 +113,19 @@ func readWhole(body io.ReadCloser, a *answer, add func(gjson.Result)) error {
 		a.take(event, add)
 	}
 	return nil
+}
+
+// readLines reads Ollama's stream, which has an event on each line.
+func readLines(body io.Reader, a *answer, add func(gjson.Result)) error {
+	lines := bufio.NewScanner(body)
+	lines.Buffer(nil, 2*maxReply)
+	for !a.closed && !a.tooLarge() && lines.Scan() {
+		if !json.Valid(lines.Bytes()) {
+			return cmp.Or(lines.Err(), errGarbled)
+		}
+		a.take(gjson.Parse(lines.Text()), add)
+	}
+	return lines.Err()
 }
 
 func readEvents(body io.ReadCloser, a *answer, add func(gjson.Result)) error {

@@ -136,7 +136,7 @@ func (r *runTrace) end(f *frame, at time.Time, status journal.Status, err *journ
 	r.send(f.parent, place{r.run.ID, f.seq, f.since}, name+" "+subject, trace.SpanKindInternal, f.began, at, failure, attrs)
 }
 
-var providers = map[string]string{"openai-chat": "openai", "openai-responses": "openai", "anthropic": "anthropic", "gemini": "gcp.gemini"}
+var providers = map[string]string{"openai-chat": "openai", "openai-responses": "openai", "anthropic": "anthropic", "gemini": "gcp.gemini", "ollama": "ollama"}
 
 func (r *runTrace) modelCall(f *frame, e journal.Event, name string, u chat.Usage, took time.Duration, failure chat.Cause) {
 	if r.past {

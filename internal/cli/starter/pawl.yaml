@@ -5,7 +5,7 @@
 #
 # models:
 #   default:
-#     api: openai-chat                # or openai-responses, anthropic, gemini
+#     api: openai-chat                # or openai-responses, anthropic, gemini, ollama
 #     url: http://127.0.0.1:8080/v1
 #     name: qwen3
 #     key: ${MODEL_KEY}               # from the environment
