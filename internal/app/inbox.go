@@ -30,15 +30,6 @@ type Inbox struct {
 	State    string            `json:"state,omitempty"`
 }
 
-// audience returns the names by which a request may be addressed to the caller.
-func audience(caller *auth.Caller) []string {
-	names := append([]string{caller.Name}, caller.Groups...)
-	if caller.Holds(auth.Approver) {
-		names = append(names, store.Approvers)
-	}
-	return names
-}
-
 // inboxPause keeps a waiting inbox from being read again for every commit of a busy server.
 const inboxPause = 25 * time.Millisecond
 
@@ -71,7 +62,7 @@ func (a *App) inbox(ctx context.Context, caller *auth.Caller, page Page) (*Inbox
 	filter := store.RequestFilter{Now: time.Now(), After: page.Cursor, Limit: page.size() + 1}
 	admin := caller.Holds(auth.Admin)
 	if !admin {
-		filter.Audience = audience(caller)
+		filter.Audience = caller.Addresses()
 	}
 	inbox := &Inbox{Requests: []journal.Request{}}
 	for len(inbox.Requests) <= page.size() {
@@ -80,7 +71,7 @@ func (a *App) inbox(ctx context.Context, caller *auth.Caller, page Page) (*Inbox
 			return nil, err
 		}
 		for _, r := range open {
-			if admin || entitled(caller, &r.Request) == nil && !slices.Contains(r.Signatures, caller.Name) {
+			if admin || caller.Awaited(&r.Request) {
 				inbox.Requests = append(inbox.Requests, r.Request)
 			}
 			filter.After = r.ID
@@ -129,7 +120,7 @@ func (a *App) Request(ctx context.Context, in Identified) (*Request, error) {
 	}
 	closed := stored.Vet(journal.Answer{Decision: stored.Kind.Decisions()[1]}, time.Now())
 	request := &Request{Request: stored.Request, Open: closed == nil, Warning: stored.Warning(), Parameters: []FormField{}}
-	if err := cmp.Or(closed, entitled(caller, &stored.Request)); err != nil {
+	if err := cmp.Or(closed, caller.MayAnswer(&stored.Request, "")); err != nil {
 		request.Refusal = err.Error()
 	}
 	program, err := a.runner.Program(ctx, run.Program)

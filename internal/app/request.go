@@ -44,7 +44,8 @@ func (a *App) Answer(ctx context.Context, in AnswerInput) (*machine.Run, error) 
 		if err != nil {
 			return nil, err
 		}
-		if err := entitled(caller, &request.Request); err != nil {
+		answer, _ := in.answerTo(request.Kind) // a faulty one is reported only to those who may answer
+		if err := caller.MayAnswer(&request.Request, answer.Decision); err != nil {
 			if _, _, unseen := a.visibleRun(ctx, request.Run); unseen != nil {
 				err = fault.New(fault.Forbidden, "request %s is not for %s", in.ID, caller.Name)
 			} else if len(request.By) > 0 && caller.Holds(auth.Admin) {
@@ -98,25 +99,6 @@ func (a *App) requestID(ctx context.Context, id string) (string, error) {
 		return ids[0], nil
 	}
 	return "", invalid("run %s has %d open requests; name one of %s", id, len(ids), strings.Join(ids, ", "))
-}
-
-// entitled says why the caller may not answer a request, if they may not. Admins obey `by` too.
-func entitled(caller *auth.Caller, r *journal.Request) error {
-	personal := r.Kind == journal.Confirmation || r.Kind == journal.Question || r.Test
-	switch {
-	case len(r.By) > 0 && !caller.Among(r.By) && !caller.Among(r.Deputies()):
-		return fault.New(fault.Forbidden, "request %s is for %s, and %s is not among them", r.ID, strings.Join(r.By, ", "), caller.Name)
-	case len(r.By) > 0 && r.Kind == journal.Approval && strings.EqualFold(r.Starter, caller.Name):
-		return fault.New(fault.Forbidden, "%s started this run, so someone else among %s must decide request %s", caller.Name, strings.Join(r.By, ", "), r.ID)
-	case personal && len(r.By) > 0:
-	case personal && r.Starter != "":
-		if r.Starter != caller.Name && !caller.Holds(auth.Admin) {
-			return fault.New(fault.Forbidden, "request %s is for %s, who started the run", r.ID, r.Starter)
-		}
-	case !caller.Holds(auth.Approver):
-		return fault.New(fault.Forbidden, "request %s takes the role approver", r.ID)
-	}
-	return nil
 }
 
 func (a *App) answer(ctx context.Context, caller *auth.Caller, request *store.Request, in AnswerInput) error {

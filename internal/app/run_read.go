@@ -57,7 +57,7 @@ func (a *App) visibleRun(ctx context.Context, id string) (*auth.Caller, *store.R
 	if err != nil || caller.Holds(auth.Developer) || run.Starter == caller.Name {
 		return caller, run, err
 	}
-	asked, err := a.store.WasAsked(ctx, id, audience(caller))
+	asked, err := a.store.WasAsked(ctx, id, caller.Addresses())
 	if err == nil && !asked {
 		err = fault.New(fault.NotFound, "there is no run %s", id)
 	}

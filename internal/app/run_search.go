@@ -93,7 +93,7 @@ func (a *App) Runs(ctx context.Context, in RunsInput) (*RunList, error) {
 		return nil, err
 	}
 	if !caller.Holds(auth.Developer) {
-		filter.Viewer, filter.Audience = caller.Name, audience(caller)
+		filter.Viewer, filter.Audience = caller.Name, caller.Addresses()
 	}
 	filter.Workflow = a.runsKey(ctx, in.Workflow, caller.Holds(auth.Developer))
 	runs, err := a.store.Runs(ctx, filter)

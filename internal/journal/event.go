@@ -72,6 +72,7 @@ type RunStarted struct {
 	Filter  bool    `json:"filter,omitempty"`  // the trigger's filters apply
 	Discard string  `json:"discard,omitempty"` // why the event is discarded unjudged
 	Fork    string  `json:"fork,omitempty"`    // the run that Fields were taken from
+	Origin  Origin  `json:"origin,omitzero"`   // of a fork
 	From    string  `json:"from,omitempty"`    // the first step, if not the trigger's
 	Until   string  `json:"until,omitempty"`   // the top-level step before which a test run stops
 }

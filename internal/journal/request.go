@@ -75,6 +75,9 @@ type Request struct {
 	Test       bool     `json:"test,omitempty"`  // of a test run: its starter alone is asked
 	Waived     *Waived  `json:"waived,omitempty"`
 
+	OriginStarters []string `json:"origin_starters,omitempty"` // of the runs that its run was forked from
+	History        History  `json:"history,omitzero"`
+
 	RemindsAt   time.Time      `json:"reminds_at,omitzero"`
 	RemindEvery value.Duration `json:"remind_every,omitempty"`
 	EscalatesAt time.Time      `json:"escalates_at,omitzero"`
@@ -166,6 +169,8 @@ func (r *Request) Vet(a Answer, now time.Time) error {
 		return fault.New(fault.Invalid, "the answer to a question cannot be empty")
 	case a.Decision == Approve && a.Arguments == nil && slices.Contains(r.Signatures, a.By):
 		return fault.New(fault.Conflict, "%s has already approved request %s; it needs %d people", a.By, r.ID, r.Quorum)
+	case a.Decision == Retry && slices.Contains(r.Signatures, a.By):
+		return fault.New(fault.Conflict, "%s has already answered request %s with retry; that needs %d people", a.By, r.ID, r.Quorum)
 	}
 	return nil
 }
@@ -179,7 +184,7 @@ func (r *Request) Take(a Answer) {
 	case Escalate:
 		r.EscalatesAt, r.Escalated = time.Time{}, true
 		return
-	case Approve:
+	case Approve, Retry: // each lets a call be sent, so each needs the quorum
 		if a.Arguments != nil {
 			r.Arguments, r.Signatures = a.Arguments, nil
 			r.Edits++

@@ -29,6 +29,7 @@ type call struct {
 	external  []string
 	revised   bool // an approver changed the arguments, on a request that a stop has made void
 	writes    bool
+	sent      bool // it is listed among the run's writes
 
 	asked   *request // its approval, or an agent's question
 	doubt   *request
@@ -73,6 +74,7 @@ func (c *call) apply(e journal.Event) {
 			c.doubt, c.unclear, c.tries = nil, false, 0
 		}
 		c.intent = b
+		c.noteWrite(e.At)
 		c.noteExchange(e)
 	case *journal.CallMissed:
 		c.intent = nil
@@ -193,12 +195,8 @@ func (c *call) decide() {
 
 func (c *call) request(kind journal.Kind, message string) {
 	binding := c.binding()
-	policy := binding.Approval.Policy
-	if kind == journal.Doubt {
-		policy.Quorum = 0
-	}
 	fixed := slices.DeleteFunc(slices.Sorted(maps.Keys(binding.Fixed)), func(name string) bool { return binding.Fixed[name] == nil })
-	c.ask(c.pass, journal.Request{Kind: kind, Tool: c.name, Arguments: c.current(), Fixed: fixed, External: c.external, Message: message}, policy)
+	c.ask(c.pass, journal.Request{Kind: kind, Tool: c.name, Arguments: c.current(), Fixed: fixed, External: c.external, Message: message}, binding.Approval.Policy)
 }
 
 func (c *call) send(attempt tool.Call) {

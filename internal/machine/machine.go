@@ -45,6 +45,7 @@ type Machine struct {
 	frames []frame // at the Seq of the event that opened each; nil at other events
 	open   map[int]*request
 	meter
+	past   past
 	reason string
 	mocked map[string]int // how often each list of mocks was used
 	began  time.Time

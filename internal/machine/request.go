@@ -44,6 +44,7 @@ func (n *node) ask(p *pass, r journal.Request, policy tool.Policy) {
 		}
 		r.Test, r.By, r.Quorum = true, nil, 0
 	}
+	r.OriginStarters, r.History = m.start.Origin.Starters, m.history(&r, n)
 	n.emit(&journal.RequestOpened{Request: r})
 	if m.start.Test {
 		m.frames[len(m.frames)-1].(*request).mock()
@@ -67,6 +68,7 @@ func (r *request) apply(e journal.Event) {
 		if r.Take(answered.Answer); r.Answer == nil {
 			return
 		}
+		r.noteDenial(e.At)
 	}
 	delete(r.m.open, r.id)
 	r.end(journal.Succeeded, nil)

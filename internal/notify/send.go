@@ -57,18 +57,12 @@ func (c *Courier) recipients(ctx context.Context, name string, request *store.Re
 	return all, err
 }
 
-// concerns reports whether a request is addressed to a user who may decide it. Any other notice is
-// for the admins.
+// concerns reports whether a request waits for a user. Any other notice is for the admins.
 func concerns(r *store.Request, user *auth.Caller) bool {
-	switch {
-	case r == nil:
+	if r == nil {
 		return user.Holds(auth.Admin)
-	case len(r.By) > 0 && r.Kind == journal.Approval && r.Starter == user.Name, slices.Contains(r.Signatures, user.Name):
-		return false
-	case (r.Kind == journal.Approval || r.Kind == journal.Doubt) && !user.Holds(auth.Approver):
-		return false
 	}
-	return user.Among(r.Audience()) || slices.Contains(r.Audience(), store.Approvers) && user.Holds(auth.Approver)
+	return user.Awaited(&r.Request)
 }
 
 func (c *Courier) send(ctx context.Context, name, to string, m *message) error {

@@ -6,30 +6,14 @@ import (
 	"strings"
 	"time"
 
+	"pawl/internal/auth"
 	"pawl/internal/journal"
 )
-
-// Approvers is the audience of a request that is addressed to nobody in particular. No user or
-// group can have this name.
-const Approvers = "*"
-
-// audienceOf returns the users and groups in whose inbox a request lies.
-func audienceOf(r *journal.Request) []string {
-	personal := r.Kind == journal.Confirmation || r.Kind == journal.Question
-	switch {
-	case len(r.By) > 0:
-		return slices.Concat(r.By, r.Deputies())
-	case r.Test, personal && r.Starter != "":
-		return []string{r.Starter}
-	default:
-		return append([]string{Approvers}, r.Deputies()...)
-	}
-}
 
 func addressee(name string) string { return strings.ToLower(strings.ReplaceAll(name, "\x00", "")) }
 
 func address(ctx context.Context, tx *session, r *journal.Request, open bool) error {
-	for _, who := range audienceOf(r) {
+	for _, who := range auth.Audience(r) {
 		err := tx.do(ctx, `INSERT INTO audience (who, run, request, open) VALUES ($1, $2, $3, $4)
 			ON CONFLICT (who, run, request) DO UPDATE SET open = excluded.open`, addressee(who), r.Run, r.ID, open)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"pawl/internal/auth"
 	"pawl/internal/fault"
 	"pawl/internal/journal"
 )
@@ -93,7 +94,7 @@ func (t suite) TestARequestLiesWithItsAudienceWhileItIsOpen() {
 	quorum := t.ask(s, newRun(), journal.Waiting, journal.Request{Kind: journal.Approval, By: []string{"Finance", "audit"}, Quorum: 2})
 	doubt := t.ask(s, newRun(), journal.Waiting, journal.Request{Kind: journal.Doubt})
 	t.ask(s, newRun(), journal.Waiting, journal.Request{Kind: journal.Approval, ExpiresAt: new(time.Now().Add(-time.Second))})
-	t.equal("inboxes", []int{inbox(), inbox("finance", "audit"), inbox(Approvers), inbox("sales")}, []int{2, 1, 1, 0})
+	t.equal("inboxes", []int{inbox(), inbox("finance", "audit"), inbox(auth.Approvers), inbox("sales")}, []int{2, 1, 1, 0})
 
 	for signed, by := range []string{"a", "b"} {
 		t.ok(s.Answer(got(s.Request(t.Context(), quorum.ID)), journal.Answer{Decision: journal.Approve, By: by}, time.Now()))

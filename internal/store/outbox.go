@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"pawl/internal/auth"
 	"pawl/internal/journal"
 	"pawl/internal/value"
 )
@@ -45,9 +46,6 @@ type Router interface {
 // RouteNotices is called before the store is used. Without it no notice is kept.
 func (s *Store) RouteNotices(r Router) { s.router = r }
 
-// Audience returns the users and groups to whom the request is addressed, or Approvers.
-func (r *Request) Audience() []string { return audienceOf(&r.Request) }
-
 // Waiting reports whether the request can still be answered.
 func (r *Request) Waiting(now time.Time) bool { return r.open && !r.Overdue(now) }
 
@@ -73,7 +71,7 @@ func (s *Store) noticesOf(run *Run, events []journal.Event) (rows []routed) {
 		n := Notice{At: e.At, Workflow: run.Workflow, Run: run.ID}
 		if opened, ok := e.Body.(*journal.RequestOpened); ok {
 			n.ID, n.Event, n.Request = opened.Request.ID+"-request", NoticeRequest, opened.Request.ID
-			rows = append(rows, s.route(n, audienceOf(&opened.Request))...)
+			rows = append(rows, s.route(n, auth.Audience(&opened.Request))...)
 		} else if ended, ok := e.Body.(*journal.RunEnded); ok && ended.Status == journal.Failed {
 			n.ID, n.Event, n.Error = fmt.Sprintf("%s-%d-failure", run.ID, run.Seq+1+i), NoticeFailure, ended.Error
 			rows = append(rows, s.route(n, nil)...)
@@ -93,7 +91,7 @@ func (s *Store) remindersOf(r *journal.Request, number int, a journal.Answer, no
 		return nil, err
 	}
 	n := Notice{ID: fmt.Sprintf("%s-%s-%d", r.ID, event, number), Event: event, At: now, Workflow: run.Workflow, Run: r.Run, Request: r.ID, Next: a.Next}
-	return s.route(n, audienceOf(r)), nil
+	return s.route(n, auth.Audience(r)), nil
 }
 
 func enqueue(ctx context.Context, tx *session, rows []routed) error {

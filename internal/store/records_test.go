@@ -35,7 +35,7 @@ func (t suite) TestRunsAreFoundByEachFilter() {
 		{RunFilter{Fields: map[string]string{"note": "50% off", "amount": "19.9"}}, []int{0}},
 		{RunFilter{Fields: map[string]string{"note": "5%"}}, nil},
 		{RunFilter{Viewer: "starter"}, []int{1, 0}},
-		{RunFilter{Viewer: "nobody", Audience: []string{"finance", Approvers}}, []int{2}},
+		{RunFilter{Viewer: "nobody", Audience: []string{"finance", auth.Approvers}}, []int{2}},
 		{RunFilter{Viewer: "nobody", Audience: []string{"finance"}, Status: journal.Failed}, nil},
 		{RunFilter{Viewer: "nobody", Audience: []string{"audit"}, Status: journal.Failed}, []int{1}},
 	} {

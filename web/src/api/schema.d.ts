@@ -1967,6 +1967,12 @@ export interface components {
         JournalGranted: {
             grant?: components["schemas"]["ToolBinding"][];
         };
+        JournalHistory: {
+            denials?: components["schemas"]["JournalPrecedent"][];
+            more_denials?: number;
+            more_writes?: number;
+            writes?: components["schemas"]["JournalPrecedent"][];
+        };
         /** @enum {string} */
         JournalKind: "approval" | "confirmation" | "question" | "doubt";
         JournalMockCall: {
@@ -2024,7 +2030,27 @@ export interface components {
             took: number;
             usage: components["schemas"]["ChatUsage"];
         };
+        JournalOrigin: {
+            denials?: components["schemas"]["JournalPrecedent"][];
+            starters?: string[];
+            writes?: components["schemas"]["JournalPrecedent"][];
+        };
         JournalPlanResumed: Record<string, unknown>;
+        JournalPrecedent: {
+            arguments?: {
+                [key: string]: unknown;
+            };
+            /** Format: date-time */
+            at: string;
+            by?: string;
+            for?: string[];
+            reason?: string;
+            run: string;
+            step: string;
+            tool?: string;
+            unsure?: boolean;
+            withheld?: boolean;
+        };
         JournalPrompted: {
             mark?: number;
             plan?: number;
@@ -2047,9 +2073,11 @@ export interface components {
             expires_at: string | null;
             external?: string[];
             fixed?: string[];
+            history?: components["schemas"]["JournalHistory"];
             id: string;
             kind: components["schemas"]["JournalKind"];
             message: string;
+            origin_starters?: string[];
             quorum?: number;
             /** @description Nanoseconds */
             remind_every?: number;
@@ -2100,6 +2128,7 @@ export interface components {
             fork?: string;
             from?: string;
             mocks?: components["schemas"]["JournalMocks"];
+            origin?: components["schemas"]["JournalOrigin"];
             starter?: string;
             test?: boolean;
             until?: string;
@@ -2340,10 +2369,12 @@ export interface components {
             expires_at: string | null;
             external?: string[];
             fixed?: string[];
+            history?: components["schemas"]["JournalHistory"];
             id: string;
             kind: components["schemas"]["JournalKind"];
             message: string;
             open: boolean;
+            origin_starters?: string[];
             parameters: components["schemas"]["FormField"][];
             purpose?: string;
             quorum?: number;

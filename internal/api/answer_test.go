@@ -1,0 +1,94 @@
+package api_test
+
+import (
+	"net/http"
+	"testing"
+
+	"pawl/internal/auth"
+	"pawl/internal/machine"
+	"pawl/internal/service/mcp/mcptest"
+)
+
+const retry = `{"decision": "retry"}`
+
+// A payment is a run under {by: [finance], quorum: 2} that two others have signed, and whose write
+// got a 502. Its starter is in finance too.
+type payment struct {
+	*site
+	run               *machine.Run
+	starter, fay, gus *person
+}
+
+func doubtedPayment(t *testing.T) payment {
+	s := newSite(t)
+	s.shop.Set(mcptest.Tool{Name: "refund", Handle: func(mcptest.Call) mcptest.Reply {
+		if len(s.shop.Calls("refund")) == 1 {
+			return mcptest.Reply{Status: http.StatusBadGateway}
+		}
+		return mcptest.Reply{Result: "paid"}
+	}})
+	s.admin.publish("refund", refund("refund", "{by: [finance], quorum: 2}"))
+	p := payment{site: s, starter: s.user("sam", auth.Admin, "finance"), fay: s.user("fay", auth.Approver, "finance"), gus: s.user("gus", auth.Approver, "finance")}
+	p.run = p.starter.start("refund", `{"amount": 900}`)
+	p.fay.answer(p.run, approve).is(http.StatusOK)
+	p.run = p.gus.answer(p.run, approve).has("requests.kind", list("doubt")).run()
+	return p
+}
+
+func TestARetryNeedsTheCallsOwnPolicy(t *testing.T) {
+	p := doubtedPayment(t)
+	p.starter.answer(p.run, retry).is(http.StatusForbidden, "sam started this run")
+	p.starter.answer(p.run, `{"text": " Retry"}`).is(http.StatusForbidden, "sam started this run")
+	p.user("ada", auth.Approver).answer(p.run, retry).is(http.StatusForbidden)
+	p.fay.answer(p.run, retry).has("status", "waiting").has("requests.signatures", [][]string{{"fay"}})
+	p.fay.answer(p.run, retry).is(http.StatusConflict, "needs 2 people")
+	p.fay.get("/requests").has("requests", list())
+	equal(t, "the calls on one person's word", len(p.shop.Calls("refund")), 1)
+
+	p.gus.answer(p.run, retry).has("status", "succeeded")
+	equal(t, "the calls", len(p.shop.Calls("refund")), 2)
+}
+
+func TestNoStarterOfAnOriginSignsAFork(t *testing.T) {
+	p := doubtedPayment(t)
+	p.starter.answer(p.run, `{"decision": "fail"}`).has("status", "failed")
+	fork := func(by *person, run *machine.Run) *machine.Run {
+		return by.ok("POST /runs/"+run.ID+"/resume?wait=20s", `{"from": "pay"}`).run()
+	}
+	forker := p.user("dev", auth.Admin, "finance")
+	first := fork(forker, p.run)
+	p.starter.answer(first, approve).is(http.StatusForbidden, "sam started a run that this one was forked from")
+	p.fay.answer(first, `{"decision": "deny", "reason": "It may be paid"}`).has("status", "denied")
+
+	second := fork(p.admin, first)
+	p.starter.answer(second, approve).is(http.StatusForbidden, "forked from")
+	forker.answer(second, approve).is(http.StatusForbidden, "forked from")
+	p.fay.get("/requests").
+		has("requests.history.denials.run", [][]string{{first.ID}}).
+		has("requests.history.writes.run", [][]string{{p.run.ID}}).
+		has("requests.history.writes.unsure", [][]bool{{true}}).
+		has("requests.history.writes.arguments.amount", [][]int{{900}})
+	p.fay.answer(second, approve).is(http.StatusOK)
+	p.gus.answer(second, approve).has("status", "succeeded")
+}
+
+func TestARequestShowsEarlierDenialsAndWrites(t *testing.T) {
+	s := newSite(t)
+	s.admin.publish("thrice", `description: Pays three times.
+steps:
+  small: {action: shop.refund, with: {amount: 5}, approval: false, next: bonus}
+  bonus: {action: shop.refund, with: {amount: 7777}, approval: {by: [managers]}, next: pay}
+  pay: {action: shop.refund, with: {amount: 90}, approval: {by: [finance]}}
+`)
+	sam, fay := s.user("sam", auth.Requester), s.user("fay", auth.Approver, "finance")
+	run := sam.start("thrice", `{}`)
+	s.user("max", auth.Approver, "managers").answer(run, approve).is(http.StatusOK)
+	fay.answer(sam.get("/runs/"+run.ID).run(), `{"decision": "deny", "reason": "Paid twice already"}`).has("status", "denied")
+
+	run = sam.ok("POST /runs/"+run.ID+"/resume?wait=20s", "").run()
+	s.user("gus", auth.Approver, "finance").get("/requests/"+run.Requests[0].ID).
+		has("history.denials.by", list("fay")).
+		has("history.denials.reason", list("Paid twice already")).
+		has("history.writes.step", list("small", "bonus")).
+		has("history.writes.arguments.amount", []any{5, nil}) // the second was the managers' business
+}

@@ -1,0 +1,35 @@
+package journal
+
+import "time"
+
+// A History is what happened before a request that bears on its answer. Each list holds the latest
+// entries, oldest first.
+type History struct {
+	Denials []Precedent `json:"denials,omitempty"` // of its step
+	Writes  []Precedent `json:"writes,omitempty"`  // with its tool
+	// These count the older entries that the lists leave out.
+	MoreDenials int `json:"more_denials,omitempty"`
+	MoreWrites  int `json:"more_writes,omitempty"`
+}
+
+// A Precedent is a denied request or a write, of a run or of one that it was forked from.
+type Precedent struct {
+	Run       string         `json:"run"`
+	Step      string         `json:"step"`
+	At        time.Time      `json:"at"`
+	Tool      string         `json:"tool,omitempty"`
+	Arguments map[string]any `json:"arguments,omitempty"`
+	For       []string       `json:"for,omitempty"`      // the `by` of its policy
+	Withheld  bool           `json:"withheld,omitempty"` // it was for other people, so its arguments and reason are left out
+	By        string         `json:"by,omitempty"`       // who denied it; empty if it expired
+	Reason    string         `json:"reason,omitempty"`
+	Unsure    bool           `json:"unsure,omitempty"` // the write may not have happened
+}
+
+// An Origin is what a fork inherits from all the runs that it descends from. It is kept in the
+// fork's own journal, because retention may remove those runs first.
+type Origin struct {
+	Starters []string    `json:"starters,omitempty"`
+	Denials  []Precedent `json:"denials,omitempty"`
+	Writes   []Precedent `json:"writes,omitempty"`
+}
