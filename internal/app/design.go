@@ -160,6 +160,13 @@ func (a *App) Design(ctx context.Context, in DesignInput) (*Design, error) {
 	if design.Turns, err = a.designer.Turns(ctx, stored.ID, below, in.size()); err != nil {
 		return nil, err
 	}
+	namesakes, err := a.store.Namesakes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i, turn := range design.Turns {
+		design.Turns[i].By = namesakes.In(turn.Run, turn.By)
+	}
 	if n := len(design.Turns); n > 0 {
 		last := design.Turns[n-1]
 		if design.Working = last.Status == "working"; design.Working && in.For > 0 {

@@ -146,12 +146,12 @@ func (a *App) welcome(ctx context.Context, subject string, claims map[string]any
 	}
 	email, _ := claims["email"].(string)
 	name, _ := claims[settings.NameClaim].(string)
-	known, err := a.store.UserBySubject(ctx, subject)
+	known, err := a.store.NameOfSubject(ctx, subject)
 	switch {
-	case err == nil:
-		name = known.Name
-	case fault.CodeOf(err) != fault.NotFound:
+	case err != nil:
 		return nil, err
+	case known != "":
+		name = known
 	case name == "":
 		return nil, fault.New(fault.Forbidden, "the provider gave no verified %s to name you by", settings.NameClaim)
 	}

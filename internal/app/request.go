@@ -103,7 +103,7 @@ func (a *App) requestID(ctx context.Context, id string) (string, error) {
 
 func (a *App) answer(ctx context.Context, caller *auth.Caller, request *store.Request, in AnswerInput) error {
 	answer, err := in.answerTo(request.Kind)
-	answer.By = caller.Name
+	answer.By = caller.In(request.Run).Name
 	if len(in.Arguments) > 0 {
 		answer.Arguments = in.Arguments // for now, only so that a signer who edits is let through
 	}

@@ -53,6 +53,7 @@ func (a *App) visibleRun(ctx context.Context, id string) (*auth.Caller, *store.R
 	if err != nil {
 		return nil, nil, err
 	}
+	caller = caller.In(id)
 	run, err := a.store.Run(ctx, id)
 	if err != nil || caller.Holds(auth.Developer) || run.Starter == caller.Name {
 		return caller, run, err

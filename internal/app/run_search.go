@@ -93,17 +93,21 @@ func (a *App) Runs(ctx context.Context, in RunsInput) (*RunList, error) {
 		return nil, err
 	}
 	if !caller.Holds(auth.Developer) {
-		filter.Viewer, filter.Audience = caller.Name, caller.Addresses()
+		filter.Viewer, filter.Audience, filter.Named = caller.Name, caller.Addresses(), caller.Since
 	}
 	filter.Workflow = a.runsKey(ctx, in.Workflow, caller.Holds(auth.Developer))
 	runs, err := a.store.Runs(ctx, filter)
 	if err != nil {
 		return nil, err
 	}
+	namesakes, err := a.store.Namesakes(ctx)
+	if err != nil {
+		return nil, err
+	}
 	list := &RunList{Runs: []ListedRun{}}
 	runs, list.Next = trim(in.Page, runs, func(r *store.Run) string { return r.ID })
 	for _, r := range runs {
-		listed := ListedRun{ID: r.ID, Test: r.Test, Status: r.Status, Starter: r.Starter, StartedAt: r.StartedAt, UpdatedAt: r.UpdatedAt}
+		listed := ListedRun{ID: r.ID, Test: r.Test, Status: r.Status, Starter: namesakes.In(r.ID, r.Starter), StartedAt: r.StartedAt, UpdatedAt: r.UpdatedAt}
 		if r.Version > 0 {
 			listed.Version = &r.Version
 		}

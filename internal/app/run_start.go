@@ -68,7 +68,7 @@ func (a *App) RunWorkflow(ctx context.Context, in RunWorkflowInput) (*machine.Ru
 	}
 	launch := runner.Launch{Program: stored.Published.Program, Workflow: stored.ID, Version: stored.Published.Number}
 	if in.Key != "" {
-		launch.Key = digest([]byte(caller.Name + "\n" + stored.ID + "\n" + strconv.FormatBool(in.Test) + in.Key))
+		launch.Key = digest([]byte(caller.Person() + "\n" + stored.ID + "\n" + strconv.FormatBool(in.Test) + in.Key))
 		// A repeat gets its run even if the workflow would no longer take that start.
 		if first, err := a.store.RunByKey(ctx, launch.Key); err == nil {
 			return in.on(ctx, a.runner.Carry(first.ID))

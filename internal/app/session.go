@@ -132,6 +132,9 @@ func (a *App) ChangePassword(ctx context.Context, in PasswordInput) (*Session, e
 		return nil, err
 	}
 	u, err = a.store.ChangeUser(caller.Name, func(u *store.User) (*store.Deed, error) {
+		if u.CreatedAt.IsZero() || u.Person() != caller.Person() { // removed while the hash was made
+			return nil, errUnknownToken
+		}
 		u.Password = hash
 		return rightsDeed(ctx, u, true), nil
 	})

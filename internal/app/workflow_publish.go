@@ -139,11 +139,15 @@ func (a *App) Versions(ctx context.Context, in VersionsInput) (*VersionList, err
 	if err != nil {
 		return nil, invalid("the cursor is not that of a list of versions")
 	}
+	namesakes, err := a.store.Namesakes(ctx)
+	if err != nil {
+		return nil, err
+	}
 	versions, err := a.store.Versions(ctx, stored.ID, below, in.size()+1)
 	list := &VersionList{Versions: []Version{}}
 	versions, list.Next = trim(in.Page, versions, func(v *store.Version) string { return strconv.Itoa(v.Number) })
 	for _, v := range versions {
-		list.Versions = append(list.Versions, Version{v.Number, v.Name, v.Description, v.By, v.At})
+		list.Versions = append(list.Versions, Version{v.Number, v.Name, v.Description, namesakes.At(v.At, v.By), v.At})
 	}
 	return list, err
 }

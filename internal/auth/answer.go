@@ -16,6 +16,7 @@ const Approvers = "*"
 // decision it asks whether they may give any. It is the only rule on who answers: the inbox, notices
 // and what people see of a run all follow it. Whether the request is still open is Request.Vet's matter.
 func (c *Caller) MayAnswer(r *journal.Request, decision journal.Decision) error {
+	c = c.In(r.Run)
 	// An approval is wholly for others than the starter. Of a doubt, only the answer that writes again is.
 	consents := r.Kind == journal.Approval || r.Kind == journal.Doubt && decision == journal.Retry
 	by := strings.Join(r.By, ", ")
@@ -40,6 +41,7 @@ func (c *Caller) MayAnswer(r *journal.Request, decision journal.Decision) error 
 // Awaited reports whether a request waits for the caller: it is addressed to them, they may answer
 // it, and they have not signed it yet.
 func (c *Caller) Awaited(r *journal.Request) bool {
+	c = c.In(r.Run)
 	audience := Audience(r)
 	addressed := c.Among(audience) || slices.Contains(audience, Approvers)
 	return addressed && c.MayAnswer(r, "") == nil && !slices.Contains(r.Signatures, c.Name)
@@ -74,7 +76,6 @@ func personal(r *journal.Request) bool {
 
 func forStarter(r *journal.Request) bool { return len(r.By) == 0 && personal(r) && r.Starter != "" }
 
-// named goes by the name alone, so that a starter who is removed and added again is still barred.
 func (c *Caller) named(name string) bool { return strings.EqualFold(name, c.Name) }
 
 func consent(r *journal.Request) string {

@@ -30,6 +30,9 @@ type Caller struct {
 	Groups  []string `json:"groups"`
 	Session string   `json:"-"` // the id of their session, if they came by one
 	ByLink  bool     `json:"-"` // a one-time link began that session
+
+	Number int    `json:"-"` // among the people who have had the name, from 1
+	Since  string `json:"-"` // the id from which on the name means them; empty for the first
 }
 
 type callerKey struct{}

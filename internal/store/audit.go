@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"time"
 
+	"pawl/internal/auth"
 	"pawl/internal/value"
 )
 
@@ -13,7 +14,7 @@ import (
 type Deed struct {
 	ID      string    `json:"id"`
 	At      time.Time `json:"at"`
-	Actor   string    `json:"actor"`   // empty for Pawl itself
+	Actor   string    `json:"actor"`   // empty for Pawl itself; numbered, as in ann#1, once the name has passed to another
 	Action  string    `json:"action"`  // such as request.approve or workflow.publish
 	Subject string    `json:"subject"` // an id or a name
 	Detail  any       `json:"detail,omitempty"`
@@ -21,8 +22,9 @@ type Deed struct {
 
 func (d Deed) log(ctx context.Context, tx *session) error {
 	now := time.Now()
+	actor, _ := auth.SplitNumbered(d.Actor) // the line's id says which person of that name it is
 	return tx.do(ctx, `INSERT INTO audit (id, at, actor, action, subject, detail) VALUES ($1, $2, $3, $4, $5, $6)`,
-		NewID(now), millis(now), d.Actor, d.Action, d.Subject, value.Encode(d.Detail))
+		NewID(now), millis(now), actor, d.Action, d.Subject, value.Encode(d.Detail))
 }
 
 // audited commits a change together with its line in the audit log.
@@ -49,8 +51,15 @@ type DeedFilter struct {
 
 // Deeds lists the audit log, newest first.
 func (s *Store) Deeds(ctx context.Context, f DeedFilter) ([]Deed, error) {
+	namesakes, err := s.Namesakes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	actor, from, until := namesakes.span(f.Actor)
 	var q query
-	q.where(f.Actor != "", `actor = ?`, f.Actor)
+	q.where(actor != "", `actor = ?`, actor)
+	q.where(from != "", `id >= ?`, from)
+	q.where(until != "", `id < ?`, until)
 	q.where(f.Subject != "", `subject = ?`, f.Subject)
 	q.where(f.Action != "", `(action = ? OR action LIKE ? ESCAPE '!')`, f.Action, likeEscaper.Replace(f.Action)+".%")
 	q.where(!f.Since.IsZero(), `id >= ?`, firstID(f.Since))
@@ -59,6 +68,7 @@ func (s *Store) Deeds(ctx context.Context, f DeedFilter) ([]Deed, error) {
 	text := `SELECT id, at, actor, action, subject, detail FROM audit` + q.text + ` ORDER BY id DESC LIMIT ` + q.bind(f.Limit)
 	return all(ctx, s.reader, func(rows *sql.Rows) (d Deed, err error) {
 		err = rows.Scan(&d.ID, moment{&d.At}, &d.Actor, &d.Action, &d.Subject, document{&d.Detail})
+		d.Actor = namesakes.In(d.ID, d.Actor)
 		return d, err
 	}, text, q.args...)
 }

@@ -25,6 +25,7 @@ type RunFilter struct {
 	// With Viewer, only the runs that they started or that had a request for one of Audience.
 	Viewer   string
 	Audience []string
+	Named    string // the id from which on Viewer's name means them
 	Before   string // a run's id
 	Limit    int
 }
@@ -35,17 +36,21 @@ func (s *Store) Runs(ctx context.Context, f RunFilter) ([]*Run, error) {
 		return s.runs(ctx, f, `runs`, `id`, `TRUE`)
 	}
 	// Each way to see a run has an index in the right order, so each is asked by itself.
-	found, err := s.runs(ctx, f, `runs`, `id`, `starter = ?`, f.Viewer)
+	found, err := s.runs(ctx, f, `runs`, `id`, `starter = ? AND id >= ?`, f.Viewer, f.Named)
 	for _, who := range f.Audience {
 		if err != nil {
 			break
 		}
 		var more []*Run
+		var from string
+		if who == f.Viewer {
+			from = f.Named
+		}
 		if f.Status == "" || f.Status == journal.Waiting || f.Status == journal.Succeeded {
 			more, err = s.runs(ctx, f, `audience JOIN runs ON id = run`, `run`,
-				`who = ? AND request = (SELECT MIN(request) FROM audience AS same WHERE same.who = audience.who AND same.run = audience.run)`, addressee(who))
+				`who = ? AND run >= ? AND request = (SELECT MIN(request) FROM audience AS same WHERE same.who = audience.who AND same.run = audience.run)`, addressee(who), from)
 		} else { // few runs have any other status, so its index is the shorter way
-			more, err = s.runs(ctx, f, `runs`, `id`, `(SELECT MIN(request) FROM audience WHERE who = ? AND run = id) IS NOT NULL`, addressee(who))
+			more, err = s.runs(ctx, f, `runs`, `id`, `(SELECT MIN(request) FROM audience WHERE who = ? AND run = id) IS NOT NULL AND id >= ?`, addressee(who), from)
 		}
 		found = append(found, more...)
 	}

@@ -22,10 +22,11 @@ type User struct {
 	Password string `json:"-"` // its hash
 }
 
-const userColumns = `users.name, users.roles, users.memberships, users.email, users.disabled, users.subject, users.password, users.created_at`
+const userColumns = `users.name, users.roles, users.memberships, users.email, users.disabled, users.subject, users.password, users.created_at,
+	users.number, users.since`
 
 func (u *User) columns() []any {
-	return []any{&u.Name, document{&u.Roles}, document{&u.Groups}, &u.Email, &u.Disabled, &u.Subject, &u.Password, moment{&u.CreatedAt}}
+	return []any{&u.Name, document{&u.Roles}, document{&u.Groups}, &u.Email, &u.Disabled, &u.Subject, &u.Password, moment{&u.CreatedAt}, &u.Number, &u.Since}
 }
 
 func scanUser(rows *sql.Rows) (*User, error) {
@@ -36,11 +37,6 @@ func scanUser(rows *sql.Rows) (*User, error) {
 // User returns one user.
 func (s *Store) User(ctx context.Context, name string) (*User, error) {
 	return one(ctx, s.reader, "user "+name, scanUser, `SELECT `+userColumns+` FROM users WHERE name = $1`, name)
-}
-
-// UserBySubject returns the user whom an OIDC provider knows by a subject.
-func (s *Store) UserBySubject(ctx context.Context, subject string) (*User, error) {
-	return one(ctx, s.reader, "such user", scanUser, `SELECT `+userColumns+` FROM users WHERE subject = $1 AND subject <> ''`, subject)
 }
 
 // Users lists users by name. A limit of 0 is none.
@@ -82,11 +78,14 @@ func (s *Store) ChangeUser(name string, change func(*User) (*Deed, error)) (chan
 		}
 		if u.CreatedAt.IsZero() {
 			u.CreatedAt = time.Now().UTC().Truncate(time.Millisecond)
+			if err := enrol(ctx, tx, u); err != nil {
+				return err
+			}
 		}
-		err = tx.do(ctx, `INSERT INTO users (name, roles, memberships, email, disabled, subject, password, created_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (name) DO UPDATE SET roles = excluded.roles, memberships = excluded.memberships,
+		err = tx.do(ctx, `INSERT INTO users (name, roles, memberships, email, disabled, subject, password, created_at, number, since)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (name) DO UPDATE SET roles = excluded.roles, memberships = excluded.memberships,
 			email = excluded.email, disabled = excluded.disabled, subject = excluded.subject, password = excluded.password`,
-			name, value.Encode(u.Roles), value.Encode(u.Groups), u.Email, u.Disabled, u.Subject, u.Password, millis(u.CreatedAt))
+			name, value.Encode(u.Roles), value.Encode(u.Groups), u.Email, u.Disabled, u.Subject, u.Password, millis(u.CreatedAt), u.Number, u.Since)
 		if err == nil && (u.Disabled || u.Password != password) {
 			err = tx.do(ctx, `DELETE FROM tokens WHERE holder = $1 AND kind <> $2`, name, string(APIToken))
 		}
