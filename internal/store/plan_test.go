@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"pawl/internal/auth"
 	"pawl/internal/journal"
 )
 
@@ -17,10 +18,10 @@ func (t suite) TestFrequentQueriesWalkAnIndex() {
 	s, ctx := t.open(), t.Context()
 	for _, status := range []journal.Status{"", journal.Waiting, journal.Failed} {
 		got(s.Runs(ctx, RunFilter{Status: status, Before: "z", Limit: 1}))
-		got(s.Runs(ctx, RunFilter{Status: status, Viewer: "u", Audience: []string{Approvers}, Limit: 1}))
+		got(s.Runs(ctx, RunFilter{Status: status, Viewer: "u", Audience: []string{auth.Approvers}, Limit: 1}))
 	}
 	got(s.Requests(ctx, RequestFilter{Limit: 1}))
-	got(s.Requests(ctx, RequestFilter{Audience: []string{Approvers}, Limit: 1}))
+	got(s.Requests(ctx, RequestFilter{Audience: []string{auth.Approvers}, Limit: 1}))
 	got(s.Events(ctx, "r", 0))
 	got(s.Letters(ctx, "r", 0))
 	got(s.Orphans(ctx))
