@@ -1,10 +1,7 @@
 package e2e
 
 import (
-	"bytes"
 	"errors"
-	"flag"
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -25,8 +22,6 @@ import (
 
 // keptDatabase was written by the first version. Every later one has to open it and finish its runs.
 const keptDatabase = "testdata/first-version.db"
-
-var rewrite = flag.Bool("rewrite-first-version", false, "write "+keptDatabase+" anew: only before the first release")
 
 const (
 	keptKey    = "VGhpcyBrZXkgb3BlbnMgdGVzdCBkYXRhLCBhbG9uZS4="
@@ -56,11 +51,6 @@ var keptRuns = []struct {
 	{"silence", `a: {confirm: Pay, timeout: 30s, on_timeout: confirm, on_confirm: b}, b: {action: workflow.pay, with: {for: silence}}`, "confirmation", "silence"},
 	{"escalation", `a: {action: bank.pay, with: {for: escalation}, approval: {by: [board], remind: 30s, escalate: {after: 30s, to: [finance]}, timeout: 36500d}}`, "approval", "escalation"},
 }
-
-// Each run has made one write, and filled a field, before it came to its own steps.
-const keptWorkflow = `fields: {sum: number}
-steps: {before: {action: bank.pay, with: {for: before}, approval: false, result: {sum: "{{ 0.1 + 9007199254740993 }}"}, next: a}, %s}
-flows: {inner: {description: Pays., params: {for: text}, result: paid, steps: {pay: {action: bank.pay, with: {for: "{{ input.for }}"}, approval: {timeout: 36500d}}}}}`
 
 // keptProject is the world around the database, in which some calls failed back then.
 func keptProject(t *testing.T, backThen bool) (*project, *mcptest.Server) {
@@ -93,45 +83,6 @@ func keptProject(t *testing.T, backThen bool) (*project, *mcptest.Server) {
 	return p, bank
 }
 
-func writeKeptDatabase(t *testing.T) {
-	p, _ := keptProject(t, true)
-	h := p.host().signIn()
-	desk := h.desk(h.token("admin", auth.Admin))
-	secret := desk.command("secret", "add", "bank")
-	secret.Stdin = strings.NewReader(keptSecret)
-	desk.launch(secret).exits(0)
-	desk.pawl("knowledge", "add", "handbook", desk.write("returns.md", "# Returns\n\nParcels go back within 30 days.")).exits(0)
-	h.token("second", auth.Approver, "finance")
-	signer := api.Remote(h.URL, h.token("first", auth.Approver, "finance"))
-
-	h.save("pay", `{fields: {for: text}, trigger: {form: [for]}, steps: {a: {action: bank.pay, with: {for: "{{ for }}"}, approval: false}}}`, true)
-	for _, c := range keptRuns {
-		h.save(c.name, fmt.Sprintf(keptWorkflow, c.steps), true)
-	}
-	h.save("tick", "{trigger: {type: schedule, every: 30s}, steps: {a: {wait: 0}}}", true)
-	for _, c := range keptRuns {
-		run, err := api.RunWorkflow.Call(t.Context(), h.admin, app.RunWorkflowInput{Name: c.name})
-		h.must(err)
-		switch h.look(run); c.name {
-		case "approval":
-			_, err = api.Answer.Call(t.Context(), signer, app.AnswerInput{ID: run.ID, Decision: journal.Approve})
-			h.must(err)
-		case "stopped":
-			desk.run(0, "stop", run.ID)
-		}
-	}
-	h.signal(os.Interrupt).exits(0)
-	p.pawl("backup", "kept.db").exits(0)
-	data, err := os.ReadFile(filepath.Join(p.dir, "kept.db"))
-	h.must(err)
-	for _, path := range []string{filepath.Dir(p.dir), buildDir} {
-		if bytes.Contains(data, []byte(path)) {
-			t.Fatalf("the database holds the path %s", path)
-		}
-	}
-	h.must(os.WriteFile(keptDatabase, data, 0o600))
-}
-
 // look brings a run up to date, once it rests.
 func (h *host) look(run *machine.Run) *machine.Run {
 	h.t.Helper()
@@ -146,9 +97,6 @@ func (h *host) look(run *machine.Run) *machine.Run {
 
 func TestTheFirstVersionsRunsAreFinished(t *testing.T) {
 	t.Parallel()
-	if *rewrite {
-		writeKeptDatabase(t)
-	}
 	p, bank := keptProject(t, false)
 	data, err := os.ReadFile(keptDatabase)
 	if err := errors.Join(err, os.Mkdir(filepath.Join(p.dir, ".pawl"), 0o700)); err != nil {

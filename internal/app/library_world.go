@@ -42,6 +42,8 @@ func (w world) useLibrary(ctx context.Context, command machine.Command, o *machi
 		for again := true; again; again = store.Outwait(ctx, err) { // the entry's id keeps it from being added twice
 			o.Tool.Result, err = "Added.", w.library.Write(ctx, c.Bucket, entry, store.Deed{Action: "bucket.write", Subject: c.Bucket, Detail: map[string]any{"run": run}})
 		}
+	default:
+		err = fmt.Errorf("%T is no command that this version of Pawl knows", c)
 	}
 	return err
 }

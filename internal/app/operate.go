@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"log/slog"
@@ -58,13 +59,13 @@ func (a *App) Serve(context.Context) {
 func (a *App) lead(ctx context.Context) {
 	var duties sync.WaitGroup
 	duties.Go(func() { a.triggers.Run(ctx) })
-	if age := time.Duration(a.config.Retention); age > 0 {
-		duties.Go(func() { a.retain(ctx, age) })
-	}
+	duties.Go(func() { a.retain(ctx, time.Duration(a.config.Retention)) })
 	duties.Wait()
 }
 
+// retain deletes what nothing uses, and runs too unless age is 0.
 func (a *App) retain(ctx context.Context, age time.Duration) {
+	pause := min(max(cmp.Or(age/10, time.Hour), time.Second), time.Hour)
 	for {
 		pruned, err := a.store.Prune(ctx, time.Now(), age)
 		if pruned != (store.Pruned{}) {
@@ -76,7 +77,7 @@ func (a *App) retain(ctx context.Context, age time.Duration) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(min(max(age/10, time.Second), time.Hour)):
+		case <-time.After(pause):
 		}
 	}
 }

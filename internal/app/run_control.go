@@ -36,6 +36,9 @@ func (a *App) Stop(ctx context.Context, in RunInput) (*machine.Run, error) {
 		return nil, err
 	}
 	if !run.Status.Ended() || run.Posted > run.Taken {
+		if _, err := a.runner.Load(ctx, in.ID); err != nil { // a run that this Pawl cannot read is left alone
+			return nil, err
+		}
 		stop := &journal.RunEnded{Status: journal.Stopped, Reason: "Stopped by " + caller.Name + ".", By: caller.Name}
 		if err := a.store.Post(in.ID, journal.Event{At: time.Now(), Of: journal.Root, Body: stop}, deed(ctx, "run.stop", in.ID, nil)); err != nil {
 			return nil, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"maps"
 	"mime"
 	"net/http"
@@ -16,6 +15,7 @@ import (
 	"pawl/internal/fault"
 	"pawl/internal/journal"
 	"pawl/internal/service/mail"
+	"pawl/internal/store"
 	"pawl/internal/value"
 	"pawl/internal/workflow"
 )
@@ -67,9 +67,6 @@ func (a *App) fillForm(w *workflow.Workflow, fields []FormField, given Values) (
 		allowed[i] = f.Name
 	}
 	writes, err := a.fill(w, allowed, given)
-	if errors.Is(err, errUnsaved) {
-		return nil, err
-	}
 	problems := []error{err}
 	for _, f := range fields {
 		switch {
@@ -146,14 +143,14 @@ func (a *App) fill(w *workflow.Workflow, allowed []string, given Values) ([]jour
 			problems = append(problems, notInForm(w, name, allowed))
 			continue
 		}
-		v, err := a.read(w.Fields[name], given.Input[name], given.Typed[name])
-		if errors.Is(err, errUnsaved) {
-			return nil, err
-		} else if err != nil {
+		write := journal.Write{Field: name}
+		v, err := a.read(w.Fields[name], given.Input[name], given.Typed[name], &write.Uploads)
+		if err != nil {
 			problems = append(problems, fault.New(cmp.Or(knownCode(err), fault.Invalid), "%s: %v", name, err))
 		}
 		if v != nil || err != nil {
-			writes = append(writes, journal.Write{Field: name, Value: v})
+			write.Value = v
+			writes = append(writes, write)
 			size += value.Size(v)
 		}
 	}
@@ -181,8 +178,8 @@ func notInForm(w *workflow.Workflow, name string, allowed []string) error {
 }
 
 // read returns a field's value, or nil if none was given. As in a form, a blank is no value except
-// in a text.
-func (a *App) read(field *value.Field, input any, typed []string) (any, error) {
+// in a text. The bytes of files are added to uploads.
+func (a *App) read(field *value.Field, input any, typed []string, uploads *map[string][]byte) (any, error) {
 	given, isList := input.([]any)
 	if !isList || !field.Collect {
 		given = []any{input}
@@ -203,7 +200,7 @@ func (a *App) read(field *value.Field, input any, typed []string) (any, error) {
 		case v == nil, isText && field.Type != value.Text && strings.TrimSpace(text) == "":
 			continue
 		case field.Type == value.File:
-			v, err = a.keepFile(v)
+			v, err = a.readUpload(v, uploads)
 		case len(typed) > 0:
 			v, err = field.Parse(text)
 		default:
@@ -223,10 +220,7 @@ func (a *App) read(field *value.Field, input any, typed []string) (any, error) {
 	return values[0], nil
 }
 
-// errUnsaved marks a failure that is the database's, and no fault of the input.
-var errUnsaved = errors.New("store a file")
-
-func (a *App) keepFile(given any) (any, error) {
+func (a *App) readUpload(given any, uploads *map[string][]byte) (any, error) {
 	file, attached := given.(mail.Attachment)
 	if !attached {
 		upload, _ := given.(map[string]any)
@@ -242,10 +236,11 @@ func (a *App) keepFile(given any) (any, error) {
 	if err := withinLimit(file.Name, len(file.Data), a.config.Limits.FileBytes); err != nil {
 		return nil, err
 	}
-	id, err := a.store.PutFile(file.Data)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errUnsaved, err)
+	if *uploads == nil {
+		*uploads = map[string][]byte{}
 	}
+	id := store.ContentID(file.Data)
+	(*uploads)[id] = file.Data
 	mediaType := cmp.Or(file.MediaType, mime.TypeByExtension(path.Ext(file.Name)), http.DetectContentType(file.Data))
 	return value.Stored{ID: id, Name: file.Name, MediaType: mediaType, Size: int64(len(file.Data))}.Value(), nil
 }

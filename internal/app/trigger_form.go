@@ -104,7 +104,7 @@ func (a *App) readSubmission(fields []FormField, in Submission) (Values, Mistake
 			err = errors.New("this takes no file")
 		default:
 			given.Typed[f.Name] = typed
-			_, err = a.read(f.Field, nil, typed)
+			_, err = a.read(f.Field, nil, typed, new(map[string][]byte))
 		}
 		if err != nil {
 			mistakes[f.Name] = err.Error()

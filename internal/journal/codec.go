@@ -62,10 +62,11 @@ func NewBody(name string) Body {
 	return nil
 }
 
-// Encode returns consecutive events in their stored form, a line each: the type, Of, the time in
-// Unix milliseconds, and the body as JSON.
+// Encode returns consecutive events in their stored form. After the line that names the format,
+// each has one: the type, Of, the time in Unix milliseconds, and the body as JSON.
 func Encode(events []Event) ([]byte, error) {
 	buffer := bytes.NewBuffer(make([]byte, 0, 128*len(events)))
+	buffer.WriteString(formatLine)
 	encoder := json.NewEncoder(buffer)
 	encoder.SetEscapeHTML(false)
 	for _, e := range events {
@@ -88,7 +89,14 @@ func Encode(events []Event) ([]byte, error) {
 func Decode(events []Event, first int, data []byte) ([]Event, error) {
 	seq := first
 	for line := range bytes.Lines(data) {
-		e, err := decode(line)
+		line, err := cutFormat(line)
+		if err == nil && len(line) == 0 {
+			continue
+		}
+		var e Event
+		if err == nil {
+			e, err = decode(line)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("read event %d: %w", seq, err)
 		}
@@ -113,5 +121,8 @@ func decode(line []byte) (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
-	return Event{At: time.UnixMilli(at).UTC(), Of: of, Body: body}, value.Unmarshal(parts[3], body)
+	if err := value.UnmarshalStrict(parts[3], body); err != nil {
+		return Event{}, err
+	}
+	return Event{At: time.UnixMilli(at).UTC(), Of: of, Body: body}, knownWords(body)
 }

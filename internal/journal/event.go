@@ -60,6 +60,9 @@ type Write struct {
 	Value  any        `json:"value,omitempty"` // the list of new entries, if the field collects
 	Mark   value.Mark `json:"mark,omitempty"`
 	Reason string     `json:"reason,omitempty"`
+
+	// Uploads are the bytes of the files that a start brings, by id. They are stored with the run, beside its journal.
+	Uploads map[string][]byte `json:"-"`
 }
 
 // RunStarted is the first event.

@@ -64,7 +64,11 @@ func TestWhatCannotBeStoredOrReadIsNamed(t *testing.T) {
 	if _, err := Encode([]Event{{Seq: 3, Body: Told{}}}); err == nil || !strings.Contains(err.Error(), "event 3") {
 		t.Errorf("a body that is no pointer: %v", err)
 	}
-	for _, line := range []string{"later_event 1 0 {}", "told 1 0", "told x 0 {}", "told 1 x {}", `told 1 0 {"message":`, "\n"} {
+	for _, line := range []string{
+		"later_event 1 0 {}", "told 1 0", "told x 0 {}", "told 1 x {}", `told 1 0 {"message":`, "\n",
+		"format 3\n", "format x\n", `told 1 0 {"to": "x"}`, `request_answered 1 0 {"decision": "allow"}`, `call_ended 1 0 {"status": "later"}`,
+		`request_opened 1 0 {"request": {"kind": "poll"}}`, `branch_started 1 0 {"plan": {"steps": [{"id": "a"}]}}`,
+	} {
 		if _, err := Decode(nil, 4, []byte("told 1 0 {}\n"+line)); err == nil || !strings.HasPrefix(err.Error(), "read event 5: ") {
 			t.Errorf("%q: %v", line, err)
 		}

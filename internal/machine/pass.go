@@ -66,9 +66,10 @@ func newWork(p *pass) work {
 		return &wait{pass: p}
 	case step.Tasks != nil:
 		return newTasks(p)
-	default:
+	case step.ForEach != nil:
 		return &forEach{pass: p}
 	}
+	panic("step " + p.step.ID + " is of a kind that has no work: " + p.step.Kind())
 }
 
 func (p *pass) path() string { return p.chain.prefix + p.step.ID }

@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -28,6 +30,19 @@ type Program struct {
 	flows                            map[string]int // by tool name
 	flowSpecs                        []*tool.Spec
 	graphs, orders, expansions, kits sync.Map
+}
+
+// Known says what this version of Pawl cannot carry out in a program that was read from its stored form.
+func (p *Program) Known() error {
+	if p == nil || p.Workflow == nil {
+		return errors.New("it holds no workflow")
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Called)) {
+		if err := p.Called[name].Known(); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return p.Workflow.Known()
 }
 
 func remember[V any](cache *sync.Map, key any, build func() V) V {

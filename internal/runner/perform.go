@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"pawl/internal/fault"
@@ -41,6 +42,8 @@ func (d *driver) perform(command machine.Command) {
 		d.fly(c.ID, c, d.options.Limits.ToolCall, nil)
 	case machine.ReadPlan:
 		d.fly(c.ID, c, d.options.Limits.ToolCall, nil)
+	default:
+		panic(fmt.Sprintf("%T is no command that the runner knows", c)) // drive leaves the run as it is on disk
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,7 +20,6 @@ import (
 	"pawl/internal/journal"
 	"pawl/internal/machine"
 	"pawl/internal/store"
-	"pawl/internal/value"
 )
 
 // ErrClosed is the answer to a start while Pawl shuts down.
@@ -96,7 +97,7 @@ func (r *Runner) Close() {
 
 // Freeze stores a program for runs to keep, and returns its id.
 func (r *Runner) Freeze(program *machine.Program) (string, error) {
-	return r.store.PutProgram(value.Encode(program))
+	return r.store.PutProgram(journal.Marshal(program))
 }
 
 // Program returns a frozen program. New runs read it back too, so they see just what a restart would.
@@ -109,7 +110,7 @@ func (r *Runner) Program(ctx context.Context, id string) (*machine.Program, erro
 		return nil, err
 	}
 	program := &machine.Program{}
-	if err := value.Unmarshal(data, program); err != nil {
+	if err := journal.Unmarshal(data, program); err != nil {
 		return nil, fmt.Errorf("read definition %s: %w", id, err)
 	}
 	r.programs.Add(id, program)
@@ -139,6 +140,8 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 		Version: launch.Version, Test: launch.Start.Test,
 		Starter: launch.Start.Starter, Key: launch.Key, StartedAt: now, Mark: launch.Mark, Turn: launch.Turn,
 	}
+	run.Origin = launch.Start.Fork
+	launch.Start.Fields, run.Files = splitUploads(launch.Start.Fields)
 	hold, err := r.store.Create(ctx, run)
 	if err != nil {
 		return nil, err
@@ -148,8 +151,10 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 	d.run, d.hold, d.created = &run, hold, created
 	d.machine = machine.Start(run.ID, program, r.options.Limits, &launch.Start, now)
 	d.observe = r.options.Observe(&Loaded{Run: &run, Program: program, Machine: d.machine})
-	// Nobody else can know of a new run, so only a key or a turn that may be taken makes its reads wait.
-	d.owned = launch.Key == "" && launch.Turn == nil
+	// Nobody else can know of a new run, so only a key or a turn that may be taken makes its reads
+	// wait, and files, which are not there before its first commit.
+	d.owned = launch.Key == "" && launch.Turn == nil && run.Files == nil
+	run.Files = nil // the hold has them until then
 
 	r.mu.Lock()
 	w, started := r.watch(run.ID, true), r.spawn(d)
@@ -169,6 +174,22 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 		return nil, err
 	}
 	return r.Carry(first.ID), nil
+}
+
+// splitUploads takes the files' bytes out of a start's fields, which the run keeps in memory.
+func splitUploads(fields []journal.Write) (bare []journal.Write, files map[string][]byte) {
+	bare = fields
+	for i, write := range fields {
+		if len(write.Uploads) == 0 {
+			continue
+		}
+		if files == nil {
+			bare, files = slices.Clone(fields), map[string][]byte{}
+		}
+		maps.Copy(files, write.Uploads)
+		bare[i].Uploads = nil
+	}
+	return bare, files
 }
 
 // Wake makes a run move if it can: it reads its mail here, or is taken up here unless a living

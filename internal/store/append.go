@@ -70,7 +70,7 @@ func (h *Hold) Append(b Batch) (posted int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	next, files := h.run, filesIn(data)
+	next := h.run
 	next.Seq, next.Taken, next.Standing = next.Seq+len(b.Events), b.Taken, b.Standing
 	if !h.claimed {
 		next.Epoch++
@@ -94,14 +94,12 @@ func (h *Hold) Append(b Batch) (posted int, err error) {
 		if err == nil {
 			err = enqueue(ctx, tx, notices)
 		}
-		if err == nil {
-			err = trackFiles(ctx, tx, next.ID, files)
-		}
 		return err
 	})
 	if err != nil {
 		return 0, err
 	}
+	next.Files = nil
 	h.run, h.claimed = next, true
 	h.store.queued(notices)
 	if slices.ContainsFunc(b.Events, concernsInbox) {
@@ -126,6 +124,9 @@ func (h *Hold) insert(ctx context.Context, tx *session, r *Run, b Batch) error {
 		ON CONFLICT (start_key) WHERE start_key IS NOT NULL DO NOTHING`,
 		r.ID, r.Program, r.Workflow, r.Version, r.Test, r.Starter, r.Key, millis(r.StartedAt),
 		millis(b.UpdatedAt), string(b.Status), string(b.Summary), r.Seq, owner, r.Epoch, millis(b.WakeAt), b.Terms, b.Cost)
+	if err == nil {
+		err = keepFiles(ctx, tx, r)
+	}
 	if err == nil && r.Turn != nil {
 		err = r.Turn.open(ctx, tx, r.ID)
 	}

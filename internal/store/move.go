@@ -78,7 +78,7 @@ func (d *sqlite) seize(ctx context.Context) (*sql.DB, error) {
 	}
 	db.SetMaxOpenConns(1)
 	if _, err = db.ExecContext(ctx, `BEGIN EXCLUSIVE; COMMIT`); err == nil {
-		_, err = migrate(ctx, db, d.name())
+		err = migrate(ctx, db, d.name())
 	}
 	if e, ok := errors.AsType[*sqlitedriver.Error](err); ok && e.Code() == sqlitecodes.SQLITE_BUSY {
 		err = fault.New(fault.Conflict, "%s is in use: stop `pawl serve` and every other command first", d.dir)

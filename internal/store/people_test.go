@@ -25,7 +25,7 @@ func TestFormatOneLearnsItsPeopleFromTheAuditLog(t *testing.T) {
 				('c', 1, '', 'user.remove', 'ann', 'null'), ('d', 1, '', 'user.add', 'ann', 'null'), ('e', 1, '', 'user.remove', 'gone', 'null'),
 				('f', 1, '', 'user.add', 'kim', 'null'), ('g', 1, '', 'user.change', 'kim', 'null')`))
 			got(db.ExecContext(ctx, `INSERT INTO users VALUES ('ann', $1, $1, '', FALSE, '', '', 1), ('kim', $1, $1, '', FALSE, 'issuer 7', '', 1)`, []byte("[]")))
-			got(migrate(ctx, db, name))
+			suite{T: t}.ok(migrate(ctx, db, name))
 
 			s, check := &Store{reader: &session{source: db}}, suite{T: t}
 			ann, kim := got(s.User(ctx, "ann")), got(s.User(ctx, "kim"))

@@ -20,11 +20,16 @@ type Pruned struct {
 	Contents int // files and programs
 }
 
-// Prune deletes the runs that ended longer ago than age, and the files and programs that nothing
-// has used for an hour. Then it gives the space back.
+// Prune deletes the runs that ended longer ago than age, unless that is 0, and the files and
+// programs that nothing has used for an hour. Then it gives the space back.
 func (s *Store) Prune(ctx context.Context, now time.Time, age time.Duration) (p Pruned, err error) {
-	if p.Runs, err = s.pruneRuns(ctx, now, now.Add(-age)); err != nil {
+	if err := s.checkFormat(ctx); err != nil { // a newer Pawl may have uses that this one cannot see
 		return p, err
+	}
+	if age > 0 {
+		if p.Runs, err = s.pruneRuns(ctx, now, now.Add(-age)); err != nil {
+			return p, err
+		}
 	}
 	if p.Contents, err = s.pruneContents(ctx, now.Add(-grace)); err != nil {
 		return p, err

@@ -7,7 +7,6 @@ import (
 
 	"pawl/internal/fault"
 	"pawl/internal/journal"
-	"pawl/internal/value"
 )
 
 const day = 24 * time.Hour
@@ -47,24 +46,24 @@ func (t suite) TestPruneTakesOnlyWhatIsOverAndOld() {
 
 func (t suite) TestContentGoesAWhileAfterItsLastUser() {
 	s := t.open()
-	file := func(text string) string { return got(s.PutFile([]byte(text))) }
 	program := func(text string) string { return got(s.PutProgram([]byte(text))) }
-	run := func(status journal.Status, program string, files ...string) {
-		r, b := newRun(), batch(status, true)
-		for _, id := range files {
-			b.Events = append(b.Events, event(&journal.StepEnded{Writes: []journal.Write{{Value: []any{value.Stored{ID: id, Name: "a.txt"}.Value()}}}}))
+	run := func(status journal.Status, program, origin string, files ...string) string {
+		r := newRun()
+		r.Program, r.Origin, r.Files = program, origin, map[string][]byte{}
+		for _, text := range files {
+			r.Files[ContentID([]byte(text))] = []byte(text)
 		}
-		r.Program = program
-		t.start(s, r, b)
+		t.start(s, r, batch(status, true))
+		return r.ID
 	}
-	run(journal.Succeeded, program("ended"), file("ended's"), file("shared"))
-	run(journal.Waiting, program("waiting"), file("shared"))
-	file("of a start that was refused")
+	run(journal.Succeeded, program("ended"), "", "ended's", "shared")
+	run(journal.Waiting, program("waiting"), run(journal.Succeeded, program("ended"), "", "shared"))
+	program("of a start that was refused")
 	t.ok(s.SaveDraft("w", Edition{Hash: "h", At: time.Now()}, "", Deed{}))
 	t.ok(s.Publish("w", Version{Number: 1, Program: program("published"), Edition: Edition{Hash: "h", Source: []byte{}, At: time.Now()}}, Deed{}))
 
 	t.equal("while a start may be under way", t.prune(s, grace/2), Pruned{})
-	t.equal("while a fork may be", t.prune(s, 2*day), Pruned{Runs: 1, Contents: 1})
+	t.equal("while a fork may be", t.prune(s, 2*day), Pruned{Runs: 2, Contents: 1})
 	t.equal("after that", t.prune(s, 2*day+2*grace), Pruned{Contents: 2})
 	t.equal("programs, files", []int{t.count(s, "programs"), t.count(s, "files"), t.count(s, "loose")}, []int{2, 1, 0})
 	t.equal("the file that is left", string(got(one(t.Context(), s.reader, "file", column[[]byte], `SELECT data FROM files`))), "shared")
@@ -80,7 +79,7 @@ func (t suite) TestPruneGivesTheSpaceBack() {
 	}
 	s := t.open()
 	size := func() int64 { return got(os.Stat(s.dialect.(*sqlite).file())).Size() }
-	got(s.PutFile(bytes.Repeat([]byte("x"), 12<<20)))
+	got(s.PutProgram(bytes.Repeat([]byte("x"), 12<<20)))
 	t.prune(s, 0)
 	before := size()
 	t.prune(s, 2*day)

@@ -106,8 +106,12 @@ func (t suite) TestSecretsAreAudited() {
 
 func (t suite) TestEqualContentIsKeptOnce() {
 	s := t.open()
-	id := got(s.PutFile(nil))
-	t.equal("id", got(s.PutFile([]byte{})), id)
+	id := ContentID(nil)
+	for _, empty := range [][]byte{nil, {}} {
+		r := newRun()
+		r.Files = map[string][]byte{id: empty}
+		t.start(s, r, batch(journal.Succeeded, true))
+	}
 	t.equal("bytes, rows", []int{len(got(s.File(t.Context(), id))), t.count(s, "files")}, []int{0, 1})
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"pawl/internal/fault"
 	"pawl/internal/journal"
-	"pawl/internal/value"
 )
 
 // ErrAnswered is the answer to an answer that another has overtaken.
@@ -60,7 +59,7 @@ func openRequest(ctx context.Context, tx *session, r *journal.Request, run *Run)
 	}
 	err := tx.do(ctx, `INSERT INTO requests (id, run, workflow, test, kind, opened_at, open, answers, expires_at, data)
 		VALUES ($1, $2, $3, $4, $5, $6, TRUE, 0, $7, $8)`,
-		r.ID, r.Run, run.Workflow, run.Test, string(r.Kind), r.CreatedAt.UnixMilli(), expires, value.Encode(r))
+		r.ID, r.Run, run.Workflow, run.Test, string(r.Kind), r.CreatedAt.UnixMilli(), expires, journal.Marshal(r))
 	if err != nil {
 		return err
 	}
@@ -96,7 +95,7 @@ func (s *Store) Answer(r *Request, a journal.Answer, now time.Time) error {
 	}
 	answered := r.Request
 	answered.Take(a)
-	data := value.Encode(answered)
+	data := journal.Marshal(answered)
 	waited := sql.NullInt64{Int64: now.Sub(r.CreatedAt).Milliseconds(), Valid: answered.Answer != nil}
 	_, seq := journal.SplitID(r.ID)
 	deed := Deed{Actor: a.By, Action: "request." + string(a.Decision), Subject: r.ID, Detail: decision{r.Workflow, r.Step, r.Tool, r.Arguments, a}}

@@ -24,6 +24,9 @@ type Run struct {
 	Mark      *Mark       // written only: of the trigger that starts it
 	Turn      *DesignTurn // likewise, of the design chat
 
+	Files  map[string][]byte // written only: the files that it starts with, by ContentID
+	Origin string            // likewise: the run that it is a fork of, whose files it keeps too
+
 	Standing
 	Seq    int // of its last event
 	Owner  string

@@ -9,14 +9,13 @@ import (
 	"database/sql"
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"sync"
 	"time"
 
 	"github.com/pressly/goose/v3"
 
-	"pawl/internal/value"
+	"pawl/internal/journal"
 )
 
 //go:embed migrations/*.sql
@@ -52,7 +51,6 @@ type dialect interface {
 type Store struct {
 	db      *sql.DB
 	dialect dialect
-	format  int64 // the last migration that this program has
 	reader  *session
 	writer  *writer
 	asked   broadcast
@@ -70,46 +68,46 @@ type Store struct {
 }
 
 func open(ctx context.Context, db *sql.DB, d dialect) (*Store, error) {
-	var format int64
-	err := d.exclusively(ctx, "migrate", func() (err error) {
-		format, err = migrate(ctx, db, d.name())
-		return err
-	})
+	err := d.exclusively(ctx, "migrate", func() error { return migrate(ctx, db, d.name()) })
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Store{db: db, dialect: d, format: format, reader: &session{source: db}, writer: startWriter(db, d), owner: rand.Text(), locks: make(chan struct{}, maxLocks)}, nil
+	return &Store{db: db, dialect: d, reader: &session{source: db}, writer: startWriter(db, d), owner: rand.Text(), locks: make(chan struct{}, maxLocks)}, nil
 }
 
-func migrate(ctx context.Context, db *sql.DB, name goose.Dialect) (format int64, err error) {
+func migrate(ctx context.Context, db *sql.DB, name goose.Dialect) error {
 	files, _ := fs.Sub(migrations, "migrations")
 	provider, err := goose.NewProvider(name, db, files, goose.WithDisableGlobalRegistry(true))
 	if err != nil {
-		return 0, err
+		return err
 	}
 	stored, known, err := provider.GetVersions(ctx)
 	switch {
 	case err != nil:
 	case stored > known:
-		err = tooNew(stored, known)
+		err = journal.TooNew(stored)
 	case stored < known:
 		_, err = provider.Up(ctx)
 	}
-	return known, err
+	return err
 }
 
-func tooNew(stored, known int64) error {
-	return fmt.Errorf("a newer Pawl wrote it (format %d; this one reads up to %d): upgrade Pawl", stored, known)
-}
-
-// Ping says why the database cannot take this process's work now, if it cannot.
-func (s *Store) Ping(ctx context.Context) error {
+// checkFormat fails if a newer Pawl has upgraded the database since this one opened it.
+func (s *Store) checkFormat(ctx context.Context) error {
 	var stored int64
 	if err := s.db.QueryRowContext(ctx, `SELECT MAX(version_id) FROM goose_db_version`).Scan(&stored); err != nil {
 		return explain(err)
 	}
-	if stored > s.format {
-		return tooNew(stored, s.format)
+	if stored > journal.Format {
+		return journal.TooNew(stored)
+	}
+	return nil
+}
+
+// Ping says why the database cannot take this process's work now, if it cannot.
+func (s *Store) Ping(ctx context.Context) error {
+	if err := s.checkFormat(ctx); err != nil {
+		return err
 	}
 	if d := s.Postgres(); d != nil && !d.present.Load() {
 		return ErrUnreachable
@@ -144,10 +142,10 @@ func (m moment) Scan(stored any) error {
 	return nil
 }
 
-// document scans stored JSON.
+// document scans stored JSON, strictly.
 type document struct{ into any }
 
 func (d document) Scan(stored any) error {
 	data, _ := stored.([]byte)
-	return value.Unmarshal(data, d.into)
+	return journal.Unmarshal(data, d.into)
 }

@@ -58,10 +58,18 @@ func deeper(v any, limit int) bool {
 }
 
 // Unmarshal is json.Unmarshal with exact numbers, and with the line and column in its errors.
-func Unmarshal(data []byte, into any) error {
+func Unmarshal(data []byte, into any) error { return unmarshal(data, into, false) }
+
+// UnmarshalStrict also refuses a key for which a struct has no field.
+func UnmarshalStrict(data []byte, into any) error { return unmarshal(data, into, true) }
+
+func unmarshal(data []byte, into any, strict bool) error {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
+	if strict {
+		decoder.DisallowUnknownFields()
+	}
 	err := decoder.Decode(into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		at := max(int(syntax.Offset)-1, 0)

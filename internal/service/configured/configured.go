@@ -24,7 +24,7 @@ import (
 
 const demo, demoMail = "shop", "demo-mail"
 
-// build makes a service for one account. Each kind has a case here and a row in config/kind.go.
+// build makes a service for one account, or nil for an unknown kind. Each kind has a case here and a row in config/kind.go.
 func build(s *service.Setup) service.Service {
 	switch s.Kind {
 	case "http":
@@ -49,9 +49,10 @@ func build(s *service.Setup) service.Service {
 			tokens.Describe = client.OAuth
 		}
 		return client
-	default:
+	case config.MCP, demo:
 		return mcp.New(mcpOptions(s))
 	}
+	return nil
 }
 
 func mcpOptions(s *service.Setup) mcp.Options {
@@ -88,7 +89,11 @@ func Catalog(cfg *config.Config, secrets *secret.Resolver, dataDir string) (*ser
 				Name: name, Kind: s.Kind, AccountName: accountName, Account: account, Config: cfg, DataDir: dataDir, Secrets: secrets,
 			}
 			oauth.Attach(setup)
-			catalog.Add(setup, build(setup))
+			built := build(setup)
+			if built == nil {
+				return nil, fmt.Errorf("the service %s is of the kind %q, which this version of Pawl does not know", name, s.Kind)
+			}
+			catalog.Add(setup, built)
 		}
 	}
 	return catalog, nil

@@ -127,3 +127,12 @@ func TestDemoShopsShareOneLedger(t *testing.T) {
 		t.Errorf("19.99 holds six refunds of 3, got %s", got)
 	}
 }
+
+func TestAnUnknownKindOfServiceIsAnError(t *testing.T) {
+	later := server("http://127.0.0.1:1")
+	later.Kind = "later"
+	_, err := configured.Catalog(&config.Config{Services: map[string]config.Service{"crm": later}}, secret.NewResolver(nil), t.TempDir())
+	if err == nil || !strings.Contains(err.Error(), `crm is of the kind "later"`) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,33 @@
+package store
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"pawl/internal/journal"
+	"pawl/internal/testenv"
+)
+
+// People's data was written with these. If a change breaks a test that uses one, it needs a migration.
+var frozen = map[string]string{
+	"internal/store/migrations/0001_schema.sql": "3b2ce85742c5c1bbe5254ecac49c4823622be46d3d0b6fbddfbd46d0bec1a1dd",
+	"e2e/testdata/first-version.db":             "a9d738fa605220b8f35777338e680b04f06d2a0926c0bc341a4c2d6202bd25da",
+}
+
+func TestReleasedFormatsAreFrozen(t *testing.T) {
+	for name, want := range frozen {
+		data, err := os.ReadFile(filepath.Join(testenv.Root(), name))
+		if got := fmt.Sprintf("%x", sha256.Sum256(data)); err != nil || got != want {
+			t.Errorf("%s has changed (%v): put it back, and add a migration", name, err)
+		}
+	}
+}
+
+func TestEachFormatHasOneMigration(t *testing.T) {
+	if files, _ := migrations.ReadDir("migrations"); len(files) != journal.Format {
+		t.Errorf("there are %d migrations, and journal.Format is %d", len(files), journal.Format)
+	}
+}
