@@ -106,7 +106,7 @@ func (a *App) readyForAll(ctx context.Context, id string) bool {
 }
 
 func (a *App) readyFor(program *machine.Program, steps []*workflow.Step) error {
-	return cmp.Or(a.toolsReady(program), a.modelsReady(modelsOf(program, steps)))
+	return cmp.Or(a.toolsReady(program), a.modelsReady(program.Workflow, modelsOf(program, steps)))
 }
 
 func (a *App) toolsReady(program *machine.Program) (err error) {

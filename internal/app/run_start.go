@@ -128,7 +128,7 @@ func (a *App) begin(ctx context.Context, program *machine.Program, launch runner
 	if launch.Start.Filter && w.Trigger.Responsibility != "" {
 		models = append(models, "default")
 	}
-	if err := a.modelsReady(models); err != nil && launch.Start.Mocks == nil {
+	if err := a.modelsReady(w, models); err != nil && launch.Start.Mocks == nil {
 		return nil, err
 	}
 	watcher, err := a.runner.Start(ctx, launch)
@@ -138,9 +138,13 @@ func (a *App) begin(ctx context.Context, program *machine.Program, launch runner
 	return wait.on(ctx, watcher)
 }
 
-func (a *App) modelsReady(names []string) error {
+func (a *App) modelsReady(w *workflow.Workflow, names []string) error {
+	ready := a.models.Ready
+	if w.Budget.Cost != "" {
+		ready = a.models.Priced
+	}
 	for _, name := range names {
-		if err := a.models.Ready(name); err != nil {
+		if err := ready(name); err != nil {
 			return err
 		}
 	}

@@ -10,10 +10,11 @@ import (
 
 // A Request is one call to a model.
 type Request struct {
-	Model    string // its name in pawl.yaml
-	System   string
-	Messages []Message
-	Tools    []Tool
+	Model      string // its name in pawl.yaml
+	NeedsPrice bool   // a budget counts the cost, so a model without a price must not be called
+	System     string
+	Messages   []Message
+	Tools      []Tool
 }
 
 // A Tool is what a model is told of a tool.

@@ -56,6 +56,8 @@ type Model struct {
 	Price       *Price
 	Options     map[string]any
 	KeySetting  string // what a person must mend if the key is refused
+	// The variables to mend, for a name or URL that is not from the file.
+	NameSetting, URLSetting string
 }
 
 // A Price is in dollars per million tokens. Cached and cache-writing input cost as much as other

@@ -43,7 +43,7 @@ func (p provider) complete(m *Model) {
 		return
 	}
 	m.URL = cmp.Or(secret.Literal(env(p.urlVariable)), p.url)
-	m.KeySetting = p.keyVariable
+	m.KeySetting, m.URLSetting = p.keyVariable, p.urlVariable
 	if m.URL == p.url || env(p.keyVariable) != "" { // a server of one's own may need no key
 		m.Key = "${" + p.keyVariable + "}"
 	}
@@ -54,7 +54,7 @@ func environmentModel() (*Model, error) {
 	choice := env("PAWL_MODEL")
 	vendor, name, _ := strings.Cut(choice, "/")
 	if strings.EqualFold(vendor, "ollama") && name != "" {
-		return &Model{API: ollamaAPI, URL: ollamaURL(env("OLLAMA_HOST")), Name: name, KeySetting: "models.default.key in " + DefaultFile}, nil
+		return &Model{API: ollamaAPI, URL: ollamaURL(env("OLLAMA_HOST")), Name: name, NameSetting: "PAWL_MODEL", URLSetting: "OLLAMA_HOST"}, nil
 	}
 	i := slices.IndexFunc(providers, func(p provider) bool {
 		return strings.EqualFold(vendor, p.name) || choice == "" && env(p.keyVariable) != ""
@@ -66,7 +66,7 @@ func environmentModel() (*Model, error) {
 		return nil, nil
 	}
 	p := providers[i]
-	m := &Model{API: p.apis[0], Name: cmp.Or(name, p.model)}
+	m := &Model{API: p.apis[0], Name: cmp.Or(name, p.model), NameSetting: "PAWL_MODEL"}
 	p.complete(m)
 	if slices.Contains(p.apis, openAIChat) && strings.TrimRight(m.URL, "/") != p.url {
 		m.API = openAIChat // the one API that all compatible servers have

@@ -91,7 +91,7 @@ func readModel(s setting, fallbacks *[]setting) Model {
 		}
 	}
 	if m.URL == "" && m.API == ollamaAPI {
-		m.URL = ollamaURL(env("OLLAMA_HOST"))
+		m.URL, m.URLSetting = ollamaURL(env("OLLAMA_HOST")), "OLLAMA_HOST"
 	}
 	return m
 }

@@ -85,6 +85,16 @@ func (n *node) calledOverBudget() *journal.Error {
 	return nil
 }
 
+// countsCost tells whether a budget.cost applies to the calls of this frame.
+func (n *node) countsCost() bool {
+	for f := range n.lineage() {
+		if c, ok := f.(*chain); ok && c.meter != nil && c.program.Workflow.Budget.Cost != "" {
+			return true
+		}
+	}
+	return n.m.program.Workflow.Budget.Cost != ""
+}
+
 func (m *meter) over(budget workflow.Budget, spending bool) *journal.Error {
 	past := func(order int) bool { return order > 0 || spending && order == 0 }
 	if budget.Tokens > 0 && past(int(m.usage.Tokens()-budget.Tokens)) {

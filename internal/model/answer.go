@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,7 @@ const (
 	complete
 	outOfTokens
 	outOfWindow
+	paused   // the provider goes on if it is sent the continuation
 	declined // by the model, or by a content filter
 	botched  // the provider could not finish, or could not read the model's own call
 )
@@ -35,9 +37,10 @@ type answer struct {
 	closed  bool         // the last event has come
 	live    live
 
-	asked      int  // bytes of the prompt
-	fromOllama bool // though over OpenAI's API
-	otherAPI   bool // the server does not speak the API in which it was asked
+	continuation string // Gemini's token for the rest of the reply
+	asked        int    // bytes of the prompt
+	fromOllama   bool   // though over OpenAI's API
+	otherAPI     bool   // the server does not speak the API in which it was asked
 
 	// settle, if set, completes the drafts once the stream is over.
 	settle func()
@@ -111,8 +114,8 @@ func (m *model) judge(a *answer) *chat.Failure {
 		a.settle()
 	}
 	switch {
-	case a.ending == outOfTokens:
-		limit := "the model's own limit"
+	case a.ending == outOfTokens, a.ending == paused:
+		limit := "its default"
 		if m.MaxTokens > 0 {
 			limit = fmt.Sprint(m.MaxTokens)
 		}
@@ -123,16 +126,16 @@ func (m *model) judge(a *answer) *chat.Failure {
 	case a.problem.Exists():
 		return m.classify(0, a.problem)
 	case a.ending == outOfWindow:
-		return fail(chat.TooLong, "the conversation fills the model's window (%s)", a.reason)
+		return m.tooLong("it fills the model's window (%s)", a.reason)
 	case a.ending == declined:
 		return fail(chat.Permanent, "the request was refused (%s): change the step's instructions or input, or %s",
 			m.quote(a.reason), m.setting("name"))
 	case a.ending == botched:
-		return fail(chat.Passing, "the provider could not complete the reply (%s)", m.quote(a.reason))
+		return m.passing("the provider could not complete the reply (%s)", m.quote(a.reason))
 	case a.ending == unfinished:
-		return fail(chat.Passing, "the reply ended without a finish reason")
+		return fail(chat.Passing, "the reply ended without a finish reason (if that lasts, check that the server at %s speaks %s)", m.setting("url"), m.API)
 	case !slices.ContainsFunc(a.drafts, (*draft).saysSomething):
-		return fail(chat.Passing, "the reply is empty")
+		return m.passing("the reply is empty")
 	}
 	return nil
 }
@@ -159,11 +162,14 @@ func (m *model) reply(a *answer, p *prompt, history []chat.Message) *chat.Reply 
 	reply.Text = m.secrets.Redact(text.String())
 	makeUnique(reply.Calls, history)
 	// Signed reasoning cannot be redacted, so it is dropped if it holds a secret.
-	if native := m.native(a.drafts); m.secrets.Redact(string(native)) == string(native) {
+	if native := p.native(a.drafts); m.secrets.Redact(string(native)) == string(native) {
 		reply.Native = native
 	}
 	return reply
 }
+
+// madeUpID matches the ids of makeUnique. Nine letters and digits suit every provider.
+var madeUpID = regexp.MustCompile(`^call\d{5}$`)
 
 // makeUnique replaces the ids that are empty or already used.
 func makeUnique(calls []chat.Call, history []chat.Message) {
@@ -180,7 +186,7 @@ func makeUnique(calls []chat.Call, history []chat.Message) {
 	}
 	for i := range calls {
 		for n := len(used); used[calls[i].ID]; n++ {
-			calls[i].ID = fmt.Sprintf("call%05d", n) // nine letters and digits suit every provider
+			calls[i].ID = fmt.Sprintf("call%05d", n)
 		}
 		used[calls[i].ID] = true
 	}

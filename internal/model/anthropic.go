@@ -18,7 +18,9 @@ const anthropicMaxTokens = 16384
 // anthropicMessages is Anthropic's Messages API.
 type anthropicMessages struct{}
 
-func (anthropicMessages) traits(string) traits { return traits{schemas: plainKeys, plainIDs: true} }
+func (anthropicMessages) traits(name, _ string) traits {
+	return traits{schemas: plainKeys, plainIDs: true, bound: bindsThinking(name)}
+}
 
 func (anthropicMessages) settings(m *model, _ endpoint) map[string]any {
 	limit := m.MaxTokens

@@ -12,8 +12,8 @@ import (
 // The providers' SDKs address and authenticate each request. The bodies are written and read here,
 // because the SDKs' own types round numbers, drop other servers' fields and are slow to decode.
 type api interface {
-	// traits says how the named model wants to be addressed.
-	traits(name string) traits
+	// traits says how the named model at this address wants to be addressed.
+	traits(name, address string) traits
 	// settings returns the keys of a request that are the same in each call, with the operator's options.
 	settings(m *model, e endpoint) map[string]any
 	// conversation returns the other keys, as a struct.
@@ -35,6 +35,11 @@ type traits struct {
 	gemini   bool // names start with a letter, and calls carry a signature
 	deepseek bool // each reply carries reasoning_content
 	mistral  bool // call ids are nine letters or digits, and the user never speaks after a tool
+
+	identity     string // changes when pawl.yaml gives the same name to another model
+	bound        bool   // thinking holds only after what came before it then
+	vertex       bool   // a call has an id only if the model gave it one
+	imageResults bool   // an image belongs inside its result
 }
 
 // apis holds the APIs by their names in pawl.yaml.

@@ -25,6 +25,7 @@ type endpoint struct {
 	headers map[string]string
 	name    string
 	http    *http.Client
+	route   route
 	api     api
 	window  int // tokens to ask Ollama for, or 0 for its own choice
 }
@@ -57,9 +58,9 @@ func (m *model) reconnect(ctx context.Context, old *connection) (*connection, er
 	if err != nil {
 		return nil, err
 	}
-	m.route(&e)
+	m.take(&e, route(m.route.Load()))
 	if old != nil && old.url == e.url {
-		if old.key == e.key && old.name == e.name && old.api == e.api && old.window == e.window && maps.Equal(old.headers, e.headers) {
+		if old.key == e.key && old.name == e.name && old.route == e.route && old.window == e.window && maps.Equal(old.headers, e.headers) {
 			return old, nil
 		}
 		e.http = old.http
@@ -125,7 +126,13 @@ func (m *model) open(e endpoint) (c *connection, err error) {
 	if c.http == nil {
 		c.http = guard(egress.Client(e.url))
 	}
-	c.traits = e.api.traits(strings.ToLower(e.name))
+	c.traits = e.api.traits(strings.ToLower(e.name), e.url)
+	switch c.traits.identity = m.API + "/" + e.name; e.route {
+	case viaResponses:
+		c.traits.identity = "openai-responses/" + e.name
+	case simpleSchemas:
+		c.traits.schemas = fewKeywords
+	}
 	c.price = sync.OnceValue(func() *config.Price { return m.price(e) })
 	if c.withTools, c.withoutTools, err = m.encodeSettings(e); err != nil {
 		return nil, err

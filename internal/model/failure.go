@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -48,18 +49,64 @@ var (
 	quotaWords = []string{
 		"insufficient_quota", "billing_hard_limit", "billing_error", "credit balance is too low",
 		"insufficient balance", "exceeded_current_quota", "perday", "limit: 0,",
+		"spend_limit_reached", "spend_limit_exceeded", "usage_limit_exceeded", "billing_not_active", "credit_balance_exhausted",
 	}
 	keyWords     = []string{"api_key_invalid", "invalid_api_key", "api key not valid", "incorrect api key", "authentication_error"}
-	modelWords   = []string{"model_not_found", "model not exist", "invalid model", "not a valid model", "unknown model", "model_decommissioned", "does not support tools"}
+	modelWords   = []string{"model_not_found", "model not exist", "invalid model", "not a valid model", "unknown model", "model_decommissioned", "does not support tools", "does not support chat"}
 	filterWords  = []string{"content_filter", "content_policy", "invalid_prompt", "data_inspection_failed", "flagged"}
 	botchedWords = []string{"tool_use_failed", "output_parse_failed"}
+	memoryWords  = []string{"requires more system memory", "out of memory", "unable to allocate"}
+
+	// Refusals that Pawl has a way round.
+	responsesWords = []string{"function tools with reasoning_effort", "only supported in v1/responses"}
+	grammarWords   = []string{"json schema conversion failed", "failed to parse grammar"}
+	signatureWords = []string{"invalid `signature` in `", "bound to a different conversation"}
 )
+
+// OpenAI forbids sending a request again that it has stopped with one of these codes.
+var policyCodes = []string{"misalignment_policy_violation", "bio_policy", "cyber_policy"}
+
+const policyRefusal = "the provider's policy stopped the request"
+
+// The status that an error inside a stream would have had before it, by its type or code.
+var streamStatus = map[string]int{
+	"invalid_request_error": http.StatusBadRequest, "data_residency_mismatch": http.StatusBadRequest,
+	"authentication_error": http.StatusUnauthorized, "permission_error": http.StatusForbidden,
+	"not_found_error": http.StatusNotFound, "request_too_large": http.StatusRequestEntityTooLarge,
+	"rate_limit_error": http.StatusTooManyRequests, "rate_limit_exceeded": http.StatusTooManyRequests,
+	"server_error": http.StatusInternalServerError,
+}
 
 // ollamaLacksModel matches Ollama's words for a model that has not been pulled.
 var ollamaLacksModel = regexp.MustCompile(`model ['"].*['"] not found`)
 
 func fail(cause chat.Cause, format string, args ...any) *chat.Failure {
 	return &chat.Failure{Cause: cause, Message: fmt.Sprintf(format, args...)}
+}
+
+func mentionsAny(text string, words []string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// byPolicy reports whether a request must go neither to this model again nor to another.
+func byPolicy(failure *chat.Failure) bool { return strings.Contains(failure.Message, policyRefusal) }
+
+// passing returns a failure of the provider's own, against which only another model helps.
+func (m *model) passing(format string, args ...any) *chat.Failure {
+	failure := fail(chat.Passing, format, args...)
+	if len(m.Fallback) == 0 && m.section == "" {
+		failure.Message += " (if that lasts, set " + m.setting("fallback") + ")"
+	}
+	return failure
+}
+
+func (m *model) tooLong(format string, args ...any) *chat.Failure {
+	advice := "name a model that reads more in " + m.setting("name")
+	if c := m.connection.Load(); m.Window > 0 || c != nil && c.onOllama() {
+		advice = "raise " + m.setting("window") + ", or " + advice
+	}
+	return fail(chat.TooLong, "the conversation is too long: %s (%s)", fmt.Sprintf(format, args...), advice)
 }
 
 // refused reads and closes a response with an error status.
@@ -88,23 +135,33 @@ func (m *model) classify(status int, problem gjson.Result) *chat.Failure {
 	if status != 0 {
 		said = strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", status, said), ": ")
 	}
-	text := strings.ToLower(problem.Raw)
-	says := func(words []string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	code := problem.Get("code")
+	if status == 0 && code.Num >= http.StatusBadRequest && code.Num < 600 { // OpenRouter's and Gemini's
+		status = int(code.Num)
 	}
+	status = cmp.Or(status, streamStatus[code.Str], streamStatus[problem.Get("type").Str])
+	says := func(words []string) bool { return mentionsAny(problem.Raw, words) }
 	mend := func(advice string, settings ...any) *chat.Failure {
 		return fail(chat.Permanent, "%s (%s)", said, fmt.Sprintf(advice, settings...))
 	}
 	switch {
 	case says(botchedWords): // first, because such an error quotes whatever the model wrote
-		return fail(chat.Passing, "%s", said)
+		return m.passing("%s", said)
+	case says(policyCodes):
+		return fail(chat.Permanent, "%s, so it is not sent again: %s (review the step's instructions and input)",
+			policyRefusal, strings.TrimPrefix(code.Str+": "+said, ": "))
 	case says(tooLongWords) || status == http.StatusRequestEntityTooLarge:
-		return fail(chat.TooLong, "the conversation is too long: %s", said)
+		return m.tooLong("%s", said)
 	case says(quotaWords) || status == http.StatusPaymentRequired:
-		return mend("the quota is used up; add credit or change %s", m.setting("key"))
+		return mend("the quota is used up; add credit, raise the spending limit or change %s", m.setting("key"))
+	case says(memoryWords):
+		return fail(chat.Passing, "%s (lower %s, or name a smaller model in %s)", said, m.setting("window"), m.setting("name"))
 	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests,
 		status >= http.StatusInternalServerError, status == 0 && !says(keyWords) && !says(filterWords):
-		failure := fail(chat.Passing, "%s", said)
+		failure := m.passing("%s", said)
+		if status == http.StatusTooManyRequests && m.section == "" {
+			failure = fail(chat.Passing, "%s (if that lasts, lower %s)", said, m.setting("concurrency"))
+		}
 		for _, delay := range problem.Get("details.#.retryDelay").Array() { // Gemini's RetryInfo
 			failure.RetryAfter = wait(strings.TrimSuffix(delay.Str, "s"), time.Second)
 		}
@@ -152,6 +209,8 @@ func (m *model) lost(ctx context.Context, err error) *chat.Failure {
 		err = wrapped.Err
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	dial, _ := errors.AsType[*net.OpError](err)
+	c := m.connection.Load()
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
 	case errors.Is(err, errTooLarge):
@@ -162,6 +221,8 @@ func (m *model) lost(ctx context.Context, err error) *chat.Failure {
 		return fail(chat.Passing, "the call was cancelled")
 	case untrusted, notTLS, errors.Is(err, http.ErrSchemeMismatch), fault.CodeOf(err) == fault.Forbidden:
 		return fail(chat.Permanent, "%v: check %s", err, m.setting("url"))
+	case dial != nil && dial.Op == "dial" && c != nil && c.onOllama():
+		return fail(chat.Passing, "Ollama does not answer (%v): start it with `ollama serve`, or check %s", err, m.setting("url"))
 	}
 	return fail(chat.Passing, "%v: check that the server at %s is up", err, m.setting("url"))
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -18,13 +19,40 @@ const (
 
 	// foreignSignature is what Google documents for a call that the model did not make itself.
 	foreignSignature = `"skip_thought_signature_validator"`
+
+	vertexModels = "/publishers/google"
+)
+
+var (
+	geminiVersion = regexp.MustCompile(`/v1(alpha|beta1?)?($|/projects/)`)
+	sinceGemini3  = regexp.MustCompile(`gemini-[3-9]`)
 )
 
 // gemini is Google's generateContent API.
 type gemini struct{}
 
-func (gemini) traits(string) traits {
-	return traits{maxTools: geminiMaxTools, schemas: plainRefs, gemini: true}
+func (gemini) traits(name, address string) traits {
+	return traits{
+		maxTools: geminiMaxTools, schemas: plainRefs, gemini: true,
+		vertex: strings.HasSuffix(geminiRoot(address), vertexModels), imageResults: sinceGemini3.MatchString(name),
+	}
+}
+
+// geminiRoot returns the address under which the models are. The SDK's default version, v1, lacks
+// the preview models and the -latest names.
+func geminiRoot(address string) string {
+	address = strings.TrimSuffix(address, "/")
+	if strings.HasSuffix(address, vertexModels) {
+		return address
+	}
+	version, models := "/v1beta", ""
+	if strings.HasSuffix(hostOf(address), "aiplatform.googleapis.com") {
+		version, models = "/v1beta1", vertexModels
+	}
+	if geminiVersion.MatchString(address) {
+		version = ""
+	}
+	return address + version + models
 }
 
 func (gemini) settings(m *model, _ endpoint) map[string]any {
@@ -45,11 +73,8 @@ type geminiExchange struct {
 type geminiExchangeKey struct{}
 
 func (gemini) client(e endpoint) (poster, error) {
-	// The SDK's default, v1, lacks the preview models and the -latest names.
-	options := genai.HTTPOptions{BaseURL: strings.TrimSuffix(e.url, "/"), APIVersion: "v1beta", Headers: http.Header{}}
-	if base, version := path.Split(options.BaseURL); version == "v1" || version == "v1beta" || version == "v1alpha" {
-		options.BaseURL, options.APIVersion = base, version
-	}
+	options := genai.HTTPOptions{Headers: http.Header{}}
+	options.BaseURL, options.APIVersion = path.Split(geminiRoot(e.url)) // the SDK joins them again
 	for name, value := range e.headers {
 		options.Headers.Set(name, value)
 	}
@@ -107,10 +132,11 @@ type geminiImage struct {
 }
 
 type geminiCall struct {
-	ID        string            `json:"id"`
+	ID        string            `json:"id,omitempty"`
 	Name      string            `json:"name"`
 	Arguments json.RawMessage   `json:"args,omitempty"`
 	Response  map[string]string `json:"response,omitempty"`
+	Parts     []geminiPart      `json:"parts,omitempty"`
 }
 
 type geminiFunction struct {
@@ -124,7 +150,9 @@ func (gemini) conversation(p *prompt) any {
 		System   *geminiContent                `json:"systemInstruction,omitempty"`
 		Contents []geminiContent               `json:"contents"`
 		Tools    []map[string][]geminiFunction `json:"tools,omitempty"`
+		Resume   string                        `json:"continuationToken,omitempty"`
 	}
+	body.Resume = p.continuation
 	if p.system != "" {
 		body.System = &geminiContent{Parts: []geminiPart{{Text: &p.system}}}
 	}
@@ -133,17 +161,24 @@ func (gemini) conversation(p *prompt) any {
 			body.Contents = append(body.Contents, geminiReply(t.pieces))
 			continue
 		}
-		var parts []geminiPart
+		var parts, images []geminiPart
 		for _, result := range t.results {
 			key := "output"
 			if result.IsError {
 				key = "error"
 			}
-			parts = append(parts, geminiPart{Result: &geminiCall{ID: result.CallID, Name: result.Name, Response: map[string]string{key: result.Text}}})
+			response := &geminiCall{ID: result.CallID, Name: result.Name, Response: map[string]string{key: result.Text}}
+			parts = append(parts, geminiPart{Result: response})
+			if result.Image == nil {
+				continue
+			}
+			if image := (geminiPart{Image: &geminiImage{result.Image.MediaType, result.Image.Data}}); p.imageResults {
+				response.Parts = []geminiPart{image}
+			} else {
+				images = append(images, image)
+			}
 		}
-		for _, image := range t.images {
-			parts = append(parts, geminiPart{Image: &geminiImage{image.MediaType, image.Data}})
-		}
+		parts = append(parts, images...)
 		if t.text != "" {
 			parts = append(parts, geminiPart{Text: &t.text})
 		}
@@ -187,6 +222,7 @@ func (gemini) reader(a *answer) func(gjson.Result) {
 		for _, part := range candidate.Get("content.parts").Array() {
 			readGeminiPart(a, part)
 		}
+		a.continuation = cmp.Or(candidate.Get("continuationToken").Str, a.continuation)
 		if reason := candidate.Get("finishReason").Str; reason != "" {
 			a.end(geminiEnding(genai.FinishReason(reason)), reason)
 		}
@@ -235,8 +271,10 @@ func geminiEnding(reason genai.FinishReason) ending {
 		return unfinished
 	case genai.FinishReasonStop:
 		return complete
-	case genai.FinishReasonMaxTokens, genai.FinishReasonContinuation:
+	case genai.FinishReasonMaxTokens:
 		return outOfTokens
+	case genai.FinishReasonContinuation:
+		return paused
 	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonMalformedResponse, genai.FinishReasonUnexpectedToolCall,
 		genai.FinishReasonTooManyToolCalls, genai.FinishReasonOther:
 		return botched

@@ -65,6 +65,11 @@ func answering(t testing.TB, status int, body string, headers ...string) *provid
 	})
 }
 
+func refuse(w http.ResponseWriter, status int, words string) {
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, `{"error":`+quoted(words)+`}`)
+}
+
 func (p *provider) last() (*http.Request, gjson.Result) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

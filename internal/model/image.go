@@ -20,7 +20,7 @@ func hasImage(request chat.Request) bool {
 // mayRefuseImages reports whether a request's images can be why it failed. No API says beforehand
 // whether a model takes them, and some servers refuse them with a 500.
 func mayRefuseImages(response *http.Response, failure *chat.Failure) bool {
-	if response == nil || response.StatusCode == http.StatusTooManyRequests {
+	if response == nil || response.StatusCode == http.StatusTooManyRequests || byPolicy(failure) {
 		return false
 	}
 	said := strings.ToLower(failure.Message)

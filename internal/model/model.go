@@ -30,16 +30,23 @@ type model struct {
 	resolved   atomic.Pointer[string]
 	connection atomic.Pointer[connection]
 	schemas    schemaCache
-	foldsTools atomic.Bool // the server has refused more tools than its API documents
-	ollama     ollamaState
+	foldsTools atomic.Bool  // the server has refused more tools than its API documents
+	route      atomic.Int32 // the detour that has reached the model, if one was needed
+	widened    atomic.Int64 // the widest window that Ollama had to be asked for
 }
 
 // setting names one of the model's settings for a person.
 func (m *model) setting(key string) string {
-	if key == "key" && m.KeySetting != "" {
-		return m.KeySetting
+	var variable string
+	switch key {
+	case "key":
+		variable = m.KeySetting
+	case "name":
+		variable = m.NameSetting
+	case "url":
+		variable = m.URLSetting
 	}
-	return m.place() + "." + key + " in pawl.yaml"
+	return cmp.Or(variable, m.place()+"."+key+" in pawl.yaml")
 }
 
 func (m *model) place() string { return cmp.Or(m.section, "models."+m.label) }
@@ -52,22 +59,17 @@ func (m *model) name() string {
 	return m.Name
 }
 
-// identity changes when pawl.yaml gives the same name to another model.
-func (m *model) identity() string { return m.API + "/" + m.name() }
-
 func (m *model) call(ctx context.Context, request chat.Request, onText func(string)) (*chat.Reply, *chat.Failure) {
 	c, err := m.connect(ctx)
 	if err != nil {
 		return nil, fail(chat.Permanent, "%v", err)
 	}
-	try := m.try
-	if c.api == (ollama{}) {
-		try = m.fit
+	if request.NeedsPrice {
+		if err := m.unpriced(c); err != nil {
+			return nil, fail(chat.Permanent, "model %s: %v", m.label, err)
+		}
 	}
-	a, p, failure := try(ctx, c, request, onText)
-	if m.rerouted(c, a) {
-		return m.call(ctx, request, onText)
-	}
+	a, p, failure := m.reach(ctx, c, request, onText)
 	if failure != nil {
 		a.live.flush()
 		failure.Message = fmt.Sprintf("model %s: %s", m.label, m.secrets.Redact(failure.Message))
@@ -100,7 +102,7 @@ func (m *model) exchange(ctx context.Context, c *connection, request chat.Reques
 	tooMany := c.traits.maxTools > 0 && len(request.Tools) > c.traits.maxTools
 	folded := tooMany && m.foldsTools.Load()
 	p, response, failure := m.send(ctx, c, request, folded)
-	if tooMany && !folded && failure != nil && failure.Cause == chat.Permanent && refusedAsInvalid(response) {
+	if tooMany && !folded && failure != nil && failure.Cause == chat.Permanent && !byPolicy(failure) && refusedAsInvalid(response) {
 		if p, response, failure = m.send(ctx, c, request, true); failure == nil {
 			m.foldsTools.Store(true)
 		}
@@ -108,21 +110,41 @@ func (m *model) exchange(ctx context.Context, c *connection, request chat.Reques
 	if p != nil {
 		a.asked = p.size
 	}
+	if failure != nil && refusedAsInvalid(response) && mentionsAny(failure.Message, signatureWords) {
+		if request, changed := withoutThinking(request); changed {
+			return m.exchange(ctx, c, request, a)
+		}
+	}
 	if failure != nil && hasImage(request) && mayRefuseImages(response, failure) {
 		return m.exchange(ctx, c, withoutImages(request), a)
 	}
 	if failure != nil {
-		a.otherAPI = lacksOllamaAPI(response, failure)
+		a.otherAPI = lacksAPI(response, failure)
 		return nil, failure
 	}
+	return p, m.receive(ctx, c, p, response, a)
+}
+
+// receive reads a response into a, and asks for the rest for as long as the provider pauses.
+func (m *model) receive(ctx context.Context, c *connection, p *prompt, response *http.Response, a *answer) (failure *chat.Failure) {
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
 		_ = response.Body.Close()
-		return nil, fail(chat.Permanent, "the server answered with a web page: check %s", m.setting("url"))
+		a.otherAPI = true
+		return fail(chat.Permanent, "the server answered with a web page: check %s", m.setting("url"))
 	}
 	if err := read(response, a, c.api.reader(a)); err != nil {
-		return nil, m.lost(ctx, err)
+		return m.lost(ctx, err)
 	}
-	return p, nil
+	if a.ending != paused || a.problem.Exists() || a.continuation == p.continuation {
+		return nil
+	}
+	spent := a.tokens // each request is billed
+	p.continuation, a.tokens, a.ending, a.closed = a.continuation, tokens{}, unfinished, false
+	if response, failure = m.post(ctx, c, p); failure == nil {
+		failure = m.receive(ctx, c, p, response, a)
+	}
+	a.tokens = a.tokens.plus(spent)
+	return failure
 }
 
 func refusedAsInvalid(r *http.Response) bool {
@@ -136,19 +158,26 @@ func (m *model) send(ctx context.Context, c *connection, request chat.Request, f
 		return nil, nil, fail(chat.Permanent, "%v", err)
 	}
 	if m.Window > 0 && p.size/mostTokenBytes > m.Window {
-		return nil, nil, fail(chat.TooLong, "the conversation has about %d tokens, and the window is %d (%s)",
-			p.size/usualTokenBytes, m.Window, m.setting("window"))
+		return nil, nil, m.tooLong("it has about %d tokens, and the window is %d", p.size/usualTokenBytes, m.Window)
 	}
+	if p.bound {
+		p.dropStaleThinking()
+	}
+	response, failure := m.post(ctx, c, p)
+	return p, response, failure
+}
+
+func (m *model) post(ctx context.Context, c *connection, p *prompt) (*http.Response, *chat.Failure) {
 	body, err := c.body(c.api.conversation(p), len(p.tools) > 0)
 	if err != nil {
-		return nil, nil, fail(chat.Permanent, "encode the request: %v", err)
+		return nil, fail(chat.Permanent, "encode the request: %v", err)
 	}
 	response, err := c.post(ctx, body)
 	switch {
 	case response != nil && response.StatusCode >= http.StatusMultipleChoices:
-		return p, response, m.refused(response)
+		return response, m.refused(response)
 	case err != nil:
-		return nil, nil, m.lost(ctx, err)
+		return nil, m.lost(ctx, err)
 	}
-	return p, response, nil
+	return response, nil
 }

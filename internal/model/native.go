@@ -20,6 +20,7 @@ const (
 // keys of each. It does not repeat the text and the calls.
 type native struct {
 	For    string        `json:"for"`
+	Prefix string        `json:"prefix,omitempty"` // the digest of what came before, if the thinking is bound to it
 	Pieces []nativePiece `json:"pieces"`
 }
 
@@ -31,35 +32,36 @@ type nativePiece struct {
 
 // A piece is a part of an earlier reply, ready to be sent back.
 type piece struct {
-	kind kind
-	text string
-	call chat.Call
-	own  object
+	kind   kind
+	text   string
+	call   chat.Call
+	own    object
+	prefix string
 }
 
-func (m *model) native(drafts []*draft) json.RawMessage {
+func (p *prompt) native(drafts []*draft) json.RawMessage {
 	if !slices.ContainsFunc(drafts, func(d *draft) bool { return len(d.own) > 0 }) {
 		return nil
 	}
-	n := native{For: m.identity()}
+	n := native{For: p.identity, Prefix: p.prefix}
 	for _, d := range drafts {
-		p := nativePiece{Kind: d.kind}
+		stored := nativePiece{Kind: d.kind}
 		if d.kind == textKind {
-			p.Size = len(d.text)
+			stored.Size = len(d.text)
 		}
 		if len(d.own) > 0 {
-			p.Own = json.RawMessage(d.own.String())
+			stored.Own = json.RawMessage(d.own.String())
 		}
-		n.Pieces = append(n.Pieces, p)
+		n.Pieces = append(n.Pieces, stored)
 	}
 	encoded, _ := json.Marshal(n) // every value was read as valid JSON
 	return encoded
 }
 
 // pieces takes a reply apart. Only the model that gave it gets its own keys back.
-func (m *model) pieces(reply *chat.Reply) []piece {
+func (m *model) pieces(reply *chat.Reply, identity string) []piece {
 	var n native
-	if len(reply.Native) == 0 || reply.Model != m.label || json.Unmarshal(reply.Native, &n) != nil || n.For != m.identity() {
+	if len(reply.Native) == 0 || reply.Model != m.label || json.Unmarshal(reply.Native, &n) != nil || n.For != identity {
 		n = native{Pieces: []nativePiece{{Kind: textKind}}}
 	}
 	size := 0
@@ -69,7 +71,7 @@ func (m *model) pieces(reply *chat.Reply) []piece {
 	text, calls := reply.Text, reply.Calls
 	pieces := make([]piece, 0, len(n.Pieces)+len(calls))
 	for _, stored := range n.Pieces {
-		p := piece{kind: stored.Kind, own: parseObject(string(stored.Own))}
+		p := piece{kind: stored.Kind, own: parseObject(string(stored.Own)), prefix: n.Prefix}
 		switch {
 		case p.kind == textKind:
 			cut := len(text) // once redaction has moved the cuts, the first piece takes it all

@@ -14,7 +14,7 @@ import (
 // refuse a conversation that does not fit: it drops the oldest messages without a word.
 type ollama struct{}
 
-func (ollama) traits(string) traits { return traits{schemas: fewKeywords} }
+func (ollama) traits(_, _ string) traits { return traits{schemas: fewKeywords} }
 
 func (ollama) settings(m *model, e endpoint) map[string]any {
 	sampling := map[string]any{}

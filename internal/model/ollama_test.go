@@ -3,8 +3,8 @@ package model
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -39,22 +39,18 @@ type ollamaProperty struct {
 func serveOllama(t *testing.T) *ollamaServer {
 	s := &ollamaServer{trained: 131072, replySize: 10}
 	s.provider = serve(t, func(w http.ResponseWriter, r *http.Request, body gjson.Result) {
-		refuse := func(status int, words string) {
-			w.WriteHeader(status)
-			_, _ = io.WriteString(w, `{"error":`+quoted(words)+`}`)
-		}
 		own, window := r.URL.Path == "/api/chat", smallestWindow
 		if own && s.onlyV1 || !own && r.URL.Path != "/v1/chat/completions" {
 			http.NotFound(w, r)
 			return
 		}
 		if name := body.Get("model").Str; name != "small" {
-			refuse(http.StatusNotFound, "model '"+name+"' not found")
+			refuse(w, http.StatusNotFound, "model '"+name+"' not found")
 			return
 		}
 		for _, call := range body.Get("messages.#.tool_calls|@flatten").Array() {
 			if call.Get("function.arguments").IsObject() != own {
-				refuse(http.StatusBadRequest, "cannot unmarshal the arguments")
+				refuse(w, http.StatusBadRequest, "cannot unmarshal the arguments")
 				return
 			}
 		}
@@ -70,7 +66,7 @@ func serveOllama(t *testing.T) *ollamaServer {
 			return n + 1
 		}
 		if size() > window && own && body.Get("truncate").Raw == "false" {
-			refuse(http.StatusBadRequest, "the input length exceeds the context length")
+			refuse(w, http.StatusBadRequest, "the input length exceeds the context length")
 			return
 		}
 		for size() > window && len(seen) > 1 {
@@ -132,7 +128,7 @@ func TestOllamaIsKnownByItsPort(t *testing.T) {
 		"http://127.0.0.1:8080/v1":  {api: openaiChat{}},
 	} {
 		e := endpoint{url: url}
-		if m.route(&e); e.api != want.api || e.window != want.window {
+		if m.take(&e, asConfigured); e.api != want.api || e.window != want.window {
 			t.Errorf("%s: got %T with a window of %d", url, e.api, e.window)
 		}
 	}
@@ -161,6 +157,24 @@ func TestOllamaKeepsToItsLimits(t *testing.T) {
 
 	m.Name = "absent"
 	failWith(t, poolOf(m), hello(), chat.Permanent, "ollama pull absent")
+}
+
+func TestOllamaIsNotRunning(t *testing.T) {
+	stopped := httptest.NewServer(http.NotFoundHandler())
+	stopped.Close()
+	m := config.Model{API: "ollama", URL: stopped.URL, Name: "small", URLSetting: "OLLAMA_HOST"}
+	failWith(t, poolOf(m), hello(), chat.Passing, "ollama serve", "OLLAMA_HOST", strings.TrimPrefix(stopped.URL, "http://"))
+}
+
+func TestOllamaHasNoMemoryForAWiderWindow(t *testing.T) {
+	p := serve(t, func(w http.ResponseWriter, _ *http.Request, body gjson.Result) {
+		if body.Get("options.num_ctx").Exists() {
+			refuse(w, 500, "model requires more system memory (9 GiB) than is available (8 GiB)")
+		} else {
+			refuse(w, 400, "the input length exceeds the context length")
+		}
+	})
+	failWith(t, poolOf(p.model("ollama")), conversationOf(5000), chat.TooLong, "more system memory", "a smaller model")
 }
 
 func TestOllamaBehindAProxyOfV1(t *testing.T) {

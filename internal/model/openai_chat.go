@@ -3,17 +3,16 @@ package model
 import (
 	"encoding/json"
 	"strings"
-
-	"charm.land/catwalk/pkg/catwalk"
 )
 
 // openaiChat is OpenAI's Chat Completions API, which most other servers speak too.
 type openaiChat struct{}
 
-func (openaiChat) traits(name string) traits {
+func (openaiChat) traits(name, _ string) traits {
 	t := traits{
 		maxTools: openaiMaxTools,
 		gemini:   strings.HasPrefix(strings.TrimPrefix(name, "models/"), "gemini-"),
+		bound:    bindsThinking(name),
 		deepseek: strings.HasPrefix(name, "deepseek-"),
 		mistral:  strings.Contains(name, "stral"), // also Codestral, Devstral, Magistral and Ministral
 	}
@@ -27,10 +26,13 @@ func (openaiChat) settings(m *model, e endpoint) map[string]any {
 	settings := map[string]any{"model": m.name(), "stream": true, "stream_options": map[string]any{"include_usage": true}}
 	if m.MaxTokens > 0 {
 		key := "max_tokens" // the only one that some servers know, and OpenAI's newer models refuse it
-		if host := hostOf(e.url); host == "api.openai.com" || strings.HasSuffix(host, ".openai.azure.com") || makerOf(m.name()) == catwalk.InferenceProviderOpenAI {
+		if host := hostOf(e.url); host == "api.openai.com" || strings.HasSuffix(host, ".openai.azure.com") || makerOf(m.name()) == "openai" {
 			key = "max_completion_tokens"
 		}
 		settings[key] = m.MaxTokens
+	}
+	if e.route == withoutReasoning {
+		settings["reasoning_effort"] = "none"
 	}
 	return merge(settings, m.Options)
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,9 +12,9 @@ import (
 // openaiResponses is OpenAI's Responses API. Nothing is stored there: reasoning travels encrypted.
 type openaiResponses struct{}
 
-func (openaiResponses) traits(string) traits { return traits{maxTools: openaiMaxTools} }
+func (openaiResponses) traits(_, _ string) traits { return traits{maxTools: openaiMaxTools} }
 
-func (openaiResponses) settings(m *model, _ endpoint) map[string]any {
+func (openaiResponses) settings(m *model, e endpoint) map[string]any {
 	settings := map[string]any{"model": m.name(), "stream": true, "store": false}
 	if !strings.HasPrefix(m.name(), "gpt-4") && !strings.HasPrefix(m.name(), "gpt-3") { // these do not reason
 		settings["include"] = []string{"reasoning.encrypted_content"}
@@ -21,7 +22,28 @@ func (openaiResponses) settings(m *model, _ endpoint) map[string]any {
 	if m.MaxTokens > 0 {
 		settings["max_output_tokens"] = m.MaxTokens
 	}
-	return merge(settings, m.Options)
+	if merge(settings, m.Options); e.route == viaResponses {
+		fromChatOptions(settings)
+	}
+	return settings
+}
+
+// fromChatOptions rewrites the options that were written for chat completions.
+func fromChatOptions(settings map[string]any) {
+	for key, value := range maps.Clone(settings) {
+		switch key {
+		case "reasoning_effort":
+			settings["reasoning"] = map[string]any{"effort": value}
+		case "verbosity":
+			settings["text"] = map[string]any{"verbosity": value}
+		case "max_tokens", "max_completion_tokens":
+			settings["max_output_tokens"] = value
+		case "stream_options", "seed":
+		default:
+			continue
+		}
+		delete(settings, key)
+	}
 }
 
 func (openaiResponses) client(e endpoint) (poster, error) { return openaiClient(e, "responses") }

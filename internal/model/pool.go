@@ -49,6 +49,22 @@ func (p *Pool) Ready(name string) error {
 	return err
 }
 
+// Priced returns an error if the cost of the named model's calls cannot be known.
+func (p *Pool) Priced(name string) error {
+	m, err := p.find(name)
+	if err != nil {
+		return err
+	}
+	c, err := m.connect(context.Background())
+	if err != nil {
+		return err
+	}
+	if err := m.unpriced(c); err != nil {
+		return fault.New(fault.Invalid, "model %s: %v", m.label, err)
+	}
+	return nil
+}
+
 // Describe returns the API of the named model, and the provider's name for it.
 func (p *Pool) Describe(name string) (api, model string) {
 	m, err := p.find(name)
@@ -73,13 +89,16 @@ func (p *Pool) Call(ctx context.Context, request chat.Request, limit time.Durati
 	}
 	first, _ := p.find(request.Model)
 	for _, name := range first.Fallback {
-		if ctx.Err() != nil || took >= limit {
+		if failure.Cause != chat.Passing || ctx.Err() != nil || took >= limit {
 			break
 		}
 		reply, next, more := p.attempt(ctx, name, request, limit-took, onText)
 		if took += more; next == nil {
 			reply.Usage = reply.Usage.Plus(failure.Usage)
 			return reply, nil, took
+		}
+		if byPolicy(next) {
+			failure.Cause, failure.RetryAfter = chat.Permanent, 0
 		}
 		// The next try starts at the first model again, so its cause and its wait stand.
 		failure.Message += "; fallback " + next.Message

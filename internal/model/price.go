@@ -1,14 +1,11 @@
 package model
 
 import (
-	"net"
-	"slices"
+	_ "embed"
+	"fmt"
 	"strings"
-	"sync"
 	"time"
 
-	"charm.land/catwalk/pkg/catwalk"
-	"charm.land/catwalk/pkg/embedded"
 	"github.com/shopspring/decimal"
 
 	"pawl/internal/chat"
@@ -22,7 +19,15 @@ type tokens struct {
 	cost            decimal.NullDecimal
 }
 
-var priceList = sync.OnceValue(embedded.GetAll)
+// plus adds up the requests of one call, on the APIs that report no cost.
+func (t tokens) plus(u tokens) tokens {
+	return tokens{input: t.input + u.input, output: t.output + u.output, cached: t.cached + u.cached, written: t.written + u.written}
+}
+
+// priceList is written by scripts/prices, which describes its columns.
+//
+//go:embed prices/list.tsv
+var priceList string
 
 func (c *connection) usage(t tokens) chat.Usage {
 	u := chat.Usage{Calls: 1, InputTokens: max(t.input, 0), OutputTokens: max(t.output, 0)}
@@ -53,38 +58,46 @@ func (m *model) price(e endpoint) *config.Price {
 	return listed(hostOf(e.url), strings.TrimPrefix(strings.ToLower(m.name()), "models/"))
 }
 
+// unpriced returns an error unless the cost of a call will be known.
+func (m *model) unpriced(c *connection) error {
+	if c.price() != nil {
+		return nil
+	}
+	for _, host := range []string{"openrouter.ai", "api.x.ai"} { // they report each cost, also through a proxy
+		if hostOf(c.url) == host || !m.isOllama(c.url) && strings.Contains(priceList, "\n"+host+"\t"+c.name+"\t") {
+			return nil
+		}
+	}
+	return fmt.Errorf("budget.cost cannot be kept, because %s has no known price: set %s, or use budget.tokens", c.name, m.setting("price"))
+}
+
 // listed looks a model up under the provider at host. On any other host, such as a proxy, only the
 // models that nobody but their maker serves are known.
 func listed(host, name string) *config.Price {
-	maker := makerOf(name)
-	if maker == "" && (!strings.Contains(host, ".") || net.ParseIP(host) != nil) {
-		return nil // spares a local model the loading of the list
-	}
-	var models []catwalk.Model
-	for _, provider := range priceList() {
-		if host != "" && hostOf(provider.APIEndpoint) == host {
-			models = slices.Concat(provider.Models, models)
-		} else if provider.ID == maker {
-			models = append(models, provider.Models...)
-		}
-	}
 	for _, form := range []func(string) string{strings.ToLower, undated} {
-		if i := slices.IndexFunc(models, func(m catwalk.Model) bool { return form(m.ID) == form(name) }); i >= 0 {
-			return priceOf(models[i])
+		for _, seller := range []string{host, makerOf(name)} {
+			for row := range strings.Lines(priceList) {
+				if row, sells := strings.CutPrefix(row, seller+"\t"); sells {
+					if columns := strings.Split(strings.TrimSpace(row), "\t"); form(columns[0]) == form(name) {
+						column := func(i int) decimal.Decimal { return decimal.RequireFromString(columns[i]) }
+						return &config.Price{Input: column(1), Output: column(2), CachedInput: column(3), CacheWrite: column(4)}
+					}
+				}
+			}
 		}
 	}
 	return nil
 }
 
-func makerOf(name string) catwalk.InferenceProvider {
+func makerOf(name string) string {
 	switch {
 	case strings.HasPrefix(name, "claude-"):
-		return catwalk.InferenceProviderAnthropic
+		return "anthropic"
 	case strings.HasPrefix(name, "gemini-"):
-		return catwalk.InferenceProviderGemini
+		return "gemini"
 	case strings.HasPrefix(name, "gpt-") && !strings.HasPrefix(name, "gpt-oss"),
 		len(name) > 1 && name[0] == 'o' && '1' <= name[1] && name[1] <= '9':
-		return catwalk.InferenceProviderOpenAI
+		return "openai"
 	}
 	return ""
 }
@@ -98,23 +111,4 @@ func undated(name string) string {
 		}
 	}
 	return name
-}
-
-func priceOf(m catwalk.Model) *config.Price {
-	if m.CostPer1MIn <= 0 && m.CostPer1MOut <= 0 { // listed without a price
-		return nil
-	}
-	// The list's two cache columns mean different things for different providers. Reading the
-	// cache is always cheaper than plain input, and writing it never is.
-	cached := m.CostPer1MIn
-	for _, cost := range []float64{m.CostPer1MInCached, m.CostPer1MOutCached} {
-		if cost > 0 {
-			cached = min(cached, cost)
-		}
-	}
-	exact := func(cost float64) decimal.Decimal { return decimal.NewFromFloat(cost).Round(8) }
-	return &config.Price{
-		Input: exact(m.CostPer1MIn), Output: exact(m.CostPer1MOut),
-		CachedInput: exact(cached), CacheWrite: exact(max(m.CostPer1MIn, m.CostPer1MInCached)),
-	}
 }

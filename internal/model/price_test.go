@@ -1,10 +1,12 @@
 package model
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/shopspring/decimal"
 
+	"pawl/internal/chat"
 	"pawl/internal/config"
 )
 
@@ -60,6 +62,45 @@ func TestListedPrices(t *testing.T) {
 	} {
 		if got := listed(hostOf(c.url), c.name) != nil; got != c.want {
 			t.Errorf("%s at %q: got %v", c.name, c.url, got)
+		}
+	}
+}
+
+func TestEveryListedPriceIsANumber(t *testing.T) {
+	for row := range strings.Lines(priceList) {
+		columns := strings.Split(strings.TrimSpace(row), "\t")
+		if len(columns) != 6 {
+			t.Fatalf("the row is %q", row)
+		}
+		for _, column := range columns[2:] {
+			if price, err := decimal.NewFromString(column); err != nil || price.IsNegative() {
+				t.Errorf("the row is %q", row)
+			}
+		}
+	}
+}
+
+func TestAModelWithoutAPriceIsNotCalledUnderABudget(t *testing.T) {
+	request := hello()
+	request.NeedsPrice = true
+	for name, priced := range map[string]bool{
+		"claude-sonnet-5-5": true, "gpt-6.1-terra": true, "gemini-3.8-flash": true,
+		"anthropic/claude-sonnet-5": true, // OpenRouter reports it
+		"gpt-unheard-of":            false, "small": false,
+	} {
+		server := answering(t, 200, saying("openai-chat", "Fine."))
+		m := server.model("openai-chat")
+		if m.Name = name; priced {
+			succeed(t, poolOf(m), request)
+			continue
+		}
+		if failWith(t, poolOf(m), request, chat.Permanent, name, "models.default.price"); server.requests() > 0 {
+			t.Errorf("%s was called", name)
+		}
+	}
+	for name, free := range map[string]bool{"qwen3": true, "gpt-oss:120b-cloud": false} {
+		if err := poolOf(config.Model{API: "ollama", URL: "http://127.0.0.1:11434", Name: name}).Priced(""); (err == nil) != free {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

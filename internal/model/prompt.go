@@ -28,6 +28,9 @@ type prompt struct {
 	tools  []chat.Tool
 	size   int // bytes that the model reads
 
+	prefix       string // the digest of all this, for a model that binds its thinking to it
+	continuation string // from which the model is to go on
+
 	aliases map[string]string // by real name, of the tools that the model sees under another
 	folder  string            // the tool through which the folded ones are called, if any
 	folded  map[string]bool
@@ -68,7 +71,7 @@ func (m *model) prompt(request chat.Request, t traits, folded bool) (*prompt, er
 	for _, message := range request.Messages {
 		if message.Reply != nil {
 			own = message.Reply.Model == m.label
-			p.addReply(m.pieces(message.Reply), own)
+			p.addReply(m.pieces(message.Reply, t.identity), own)
 		} else {
 			p.addUser(message, own)
 		}
@@ -119,6 +122,9 @@ func (p *prompt) addUser(message chat.Message, own bool) {
 
 // wireID returns an id that this server takes for a call, which another model may have made.
 func (p *prompt) wireID(id string, own bool) string {
+	if p.vertex && (!own || madeUpID.MatchString(id)) {
+		return ""
+	}
 	portable := len(id) <= maxCallID && !strings.ContainsFunc(id, isUnsafe)
 	if own && !p.plainIDs || portable && !p.mistral {
 		return id
