@@ -78,6 +78,9 @@ func (a *App) Resume(ctx context.Context, in ResumeInput) (*machine.Run, error) 
 		return nil, err
 	}
 	if run.Status.Ended() {
+		if err := a.mayResume(ctx, caller, run, loaded.Program); err != nil {
+			return nil, err
+		}
 		letter := journal.Event{At: time.Now(), Of: journal.Root, Body: &journal.RunResumed{By: caller.Name}}
 		if err := a.store.Post(in.ID, letter, deed(ctx, "run.resume", in.ID, nil)); err != nil {
 			return nil, err

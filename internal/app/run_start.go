@@ -74,6 +74,9 @@ func (a *App) RunWorkflow(ctx context.Context, in RunWorkflowInput) (*machine.Ru
 			return in.on(ctx, a.runner.Carry(first.ID))
 		}
 	}
+	if err := a.startable(ctx, caller, in.Name, stored); err != nil {
+		return nil, err
+	}
 	var program *machine.Program
 	if in.Test {
 		launch.Version = 0

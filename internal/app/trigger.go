@@ -91,7 +91,7 @@ func (a *App) describeTrigger(ctx context.Context, stored store.Trigger) (*Trigg
 	case stored.CheckedAt.Before(stored.Since):
 		t.Status = "starting"
 	}
-	if path := map[workflow.TriggerType]string{workflow.Webhook: HooksPath, workflow.Form: FormsPath}[w.Trigger.Type]; path != "" {
+	if path := map[workflow.TriggerType]string{workflow.Webhook: HooksPath, workflow.Form: FormsPath}[w.Trigger.Type]; path != "" && !w.Trigger.Closed() {
 		t.Address = a.config.Server.URL + path + url.PathEscape(stored.Workflow)
 	}
 	last, err := a.store.LastTriggered(ctx, stored.Workflow, false)

@@ -110,7 +110,7 @@ func (a *App) mailStart(w *workflow.Workflow, arrival *mail.Arrival) (start jour
 func (a *App) public(ctx context.Context, name string, kind workflow.TriggerType) (runner.Launch, *workflow.Workflow, error) {
 	stored, err := a.store.Workflow(ctx, name, false)
 	if fault.CodeOf(err) == fault.NotFound || err == nil && (!stored.Active || stored.Published.Trigger != string(kind)) {
-		err = fault.New(fault.NotFound, "there is no %s at this address", kind)
+		err = notPublic(kind)
 	}
 	if err != nil {
 		return runner.Launch{}, nil, err
@@ -119,7 +119,14 @@ func (a *App) public(ctx context.Context, name string, kind workflow.TriggerType
 	if err != nil {
 		return runner.Launch{}, nil, err
 	}
+	if program.Workflow.Trigger.Closed() {
+		return runner.Launch{}, nil, notPublic(kind)
+	}
 	return runner.Launch{Program: stored.Published.Program, Workflow: stored.ID, Version: stored.Published.Number}, program.Workflow, nil
+}
+
+func notPublic(kind workflow.TriggerType) error {
+	return fault.New(fault.NotFound, "there is no %s at this address", kind)
 }
 
 // Accepted names the run that an event has started.

@@ -107,7 +107,7 @@ func (a *App) Workflows(ctx context.Context, in WorkflowsInput) (*WorkflowList, 
 			l = listed(w, &w.Draft, true)
 		}
 		wanted := l.Status == cmp.Or(in.Status, l.Status) && strings.Contains(value.Fold(l.Name+"\n"+l.Description), search)
-		if wanted && (drafts || l.Version != nil) && (in.Cursor == "" || order(key(l), in.Cursor) > 0) {
+		if wanted && (drafts || l.Version != nil) && (in.Cursor == "" || order(key(l), in.Cursor) > 0) && !a.hidden(ctx, caller, w) {
 			found = append(found, l)
 		}
 	}
@@ -137,6 +137,9 @@ func (a *App) Workflow(ctx context.Context, in WorkflowInput) (*Workflow, error)
 	stored, err := a.store.Workflow(ctx, in.Name, drafts)
 	if err != nil {
 		return nil, err
+	}
+	if a.hidden(ctx, caller, stored) {
+		return nil, noWorkflow(in.Name)
 	}
 	if !drafts {
 		in.Version = stored.Published.Number

@@ -27,14 +27,15 @@ type OfferList struct {
 
 // Offers lists the workflows that the caller can start, with their forms.
 func (a *App) Offers(ctx context.Context, in Page) (*OfferList, error) {
-	if _, err := auth.Require(ctx, auth.Requester, auth.Developer); err != nil {
+	caller, err := auth.Require(ctx, auth.Requester, auth.Developer)
+	if err != nil {
 		return nil, err
 	}
 	stored, err := a.store.Workflows(ctx)
 	if err != nil {
 		return nil, err
 	}
-	stored = slices.DeleteFunc(stored, func(w *store.Workflow) bool { return !w.Active })
+	stored = slices.DeleteFunc(stored, func(w *store.Workflow) bool { return !w.Active || a.startable(ctx, caller, w.ID, w) != nil })
 	list := &OfferList{Workflows: []Offer{}}
 	stored, list.Next = byName(in, stored, func(w *store.Workflow) string { return w.ID })
 	for _, w := range stored {
@@ -54,6 +55,9 @@ func (a *App) Offer(ctx context.Context, in Named) (*Offer, error) {
 		return nil, err
 	}
 	stored, err := a.store.Workflow(ctx, in.Name, caller.Holds(auth.Developer))
+	if err == nil {
+		err = a.startable(ctx, caller, in.Name, stored)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func (a *App) publishable(program *machine.Program) error {
 			return invalid("the workflow sends mail, and there is no account to send it: add one under services.mail in pawl.yaml")
 		}
 	}
-	return checkWorkflowName(program.Workflow.Name)
+	return cmp.Or(checkWorkflowName(program.Workflow.Name), keepsCalledClosed(program.Workflow.Trigger, program))
 }
 
 // Activate lets a deactivated workflow start runs again.

@@ -30,7 +30,19 @@ func merged(effects, more []effect) []effect {
 // weakened compares what two drafts mean, so it does not matter which edit led from one to the other.
 func (r *revision) weakened(before, after []byte) []effect {
 	was, now := controlsOf(r.inspect(before)), controlsOf(r.inspect(after))
-	return slices.Concat(was.callsWeakened(now), was.stepsWeakened(now), was.steered(now))
+	return slices.Concat(was.callsWeakened(now), was.stepsWeakened(now), was.opened(now), was.steered(now))
+}
+
+// opened reports a change of a trigger's `by` that lets more people start the workflow.
+func (c controls) opened(now controls) []effect {
+	was, w := c.draft.Workflow, now.draft.Workflow
+	if was == nil || w == nil || len(was.Trigger.By)+len(w.Trigger.By) == 0 {
+		return nil
+	}
+	if everyone := len(was.Trigger.By) == 0 && was.Trigger.Offered(); everyone || w.Trigger.Within(was.Trigger.By) {
+		return nil
+	}
+	return []effect{{"more people could start the workflow than now", terms(w.Trigger.By)}}
 }
 
 // controls are the places at which a draft asks people.

@@ -155,6 +155,21 @@ func TestNoEditSteersAWriteWithoutApproval(t *testing.T) {
 	has(t, s.draft().Source, "default: 50", "Round up.")
 }
 
+func TestTheAgentLetsFewerPeopleStartButNotMore(t *testing.T) {
+	t.Parallel()
+	s := newStudio(t, "")
+	s.save(greeter)
+	s.does(set("trigger.by", `["finance"]`))
+	s.ask("Only finance starts this.")
+	for _, call := range []string{set("trigger.by", `["finance", "interns"]`), `draft_edit {"op": "unset", "path": ["trigger", "by"]}`} {
+		s.does(call)
+		if turn := s.ask("Open it."); len(turn.Proposals) != 1 || turn.Proposals[0].Effects[0] != "more people could start the workflow than now" {
+			t.Fatalf("%s gives %+v", call, turn)
+		}
+		has(t, s.draft().Source, "finance", "!interns")
+	}
+}
+
 func TestAPersonDecidesAProposal(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t, "")

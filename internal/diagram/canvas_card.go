@@ -135,7 +135,7 @@ func (p *painter) triggerCard() *Card {
 	t := p.workflow.Trigger
 	card := &Card{
 		ID: TriggerCard, Name: string(t.Type), Kind: "trigger", Path: workflow.Path{"trigger"},
-		Text: cmp.Or(t.Responsibility, t.Detail()), Terms: texts(prefixed("when ", source(t.When))),
+		Text: cmp.Or(t.Responsibility, t.Detail()), Terms: texts(prefixed("when ", source(t.When)), prefixed("by ", strings.Join(t.By, ", "))),
 	}
 	if t.Responsibility == "" {
 		card.Cron = t.CronLine()

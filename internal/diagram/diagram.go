@@ -110,7 +110,7 @@ func New(w *workflow.Workflow, specs []*tool.Spec) *Diagram {
 }
 
 func trigger(t workflow.Trigger) *node {
-	n := &node{kind: terminal, title: string(t.Type), lines: texts(t.Cron, t.Responsibility, prefixed("when ", source(t.When)))}
+	n := &node{kind: terminal, title: string(t.Type), lines: texts(t.Cron, t.Responsibility, prefixed("when ", source(t.When)), prefixed("by ", strings.Join(t.By, ", ")))}
 	if t.Every > 0 {
 		n.lines = append(n.lines, "every "+t.Every.String())
 	}

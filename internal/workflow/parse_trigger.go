@@ -14,7 +14,7 @@ import (
 
 var (
 	triggerTypes = []string{"manual", "form", "webhook", "email", "schedule"}
-	triggerKeys  = []string{"type", "next", "form", "when", "responsibility"}
+	triggerKeys  = []string{"type", "next", "form", "by", "when", "responsibility"}
 )
 
 func (t TriggerType) keys() []string {
@@ -64,6 +64,7 @@ func (p *parser) trigger(w *Workflow, root slot) {
 		Type:           word(p, written, Manual, triggerTypes...),
 		Next:           p.name(s.get("next")),
 		Form:           p.names(s.get("form")),
+		By:             p.starters(s.get("by")),
 		When:           p.filter(s.get("when")),
 		Responsibility: p.prose(s.get("responsibility")),
 	}

@@ -53,6 +53,7 @@ func triggerShape() shape {
 	types := oneWordOf(triggerTypes...)
 	return or(types, object(known, shape{
 		"type": about("What starts a run.", types),
+		"by":   about("The users or groups who may start it by hand. It is hidden from all others but developers.", or(scalar, listOf(scalar))),
 		"when": about("An expression. An event for which it is false starts no work.", scalar),
 	}))
 }

@@ -61,6 +61,7 @@ type Trigger struct {
 	Type           TriggerType          `json:"type"`
 	Next           string               `json:"next"`
 	Form           []string             `json:"form,omitempty"`
+	By             []string             `json:"by,omitempty"` // the users and groups who may start it by hand
 	When           *expression.Template `json:"when,omitempty"`
 	Responsibility string               `json:"responsibility,omitempty"`
 

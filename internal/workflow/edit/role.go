@@ -43,7 +43,7 @@ var stepParts = map[string]role{
 var (
 	parts = map[role]map[string]role{
 		top:     {"fields": fieldMap, "trigger": trigger, "steps": chain, "flows": flowMap, "toolsets": toolsetMap, "nodes": plan},
-		trigger: {"form": nameList},
+		trigger: {"form": nameList, "by": nameList},
 		field:   {"options": nameList},
 		step:    stepParts,
 		task:    stepParts,
@@ -72,7 +72,7 @@ var order = map[role][]string{
 	},
 	flow: {"description", "params", "schema", "strict", "fields", "steps", "result"},
 	trigger: {
-		"type", "account", "folder", "secret", "key", "cron", "every", "timezone", "missed", "overlap", "form", "when",
+		"type", "account", "folder", "secret", "key", "cron", "every", "timezone", "missed", "overlap", "form", "by", "when",
 		"responsibility", "next",
 	},
 	rule: {

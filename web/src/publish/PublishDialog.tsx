@@ -13,7 +13,7 @@ export function PublishDialog({ onClose }: { onClose: () => void }) {
   const { id: name, etag, version, status, active, outdated = [] } = workflow;
   const publish = useAction("POST /workflows/{name}/publish", (published) => {
     notify(`Version ${published.version} is published.`);
-    for (const { code, message } of published.diagnostics) if (code === "no-approver") notifyError(message);
+    for (const { code, message } of published.diagnostics) if (code === "no-approver" || code === "no-starter") notifyError(message);
     onClose();
     void reload();
   });

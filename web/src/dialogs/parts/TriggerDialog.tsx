@@ -10,6 +10,7 @@ import { Frame } from "../Frame";
 import { Duration, Line, Modes, named, Pick, Prose, Word } from "../inputs/basic";
 import { FieldNames } from "../inputs/fields";
 import { Columns, Hint, Offers, Quiet, Section } from "../inputs/layout";
+import { People } from "../inputs/People";
 import { ValueInput } from "../inputs/ValueInput";
 import { stepOptions } from "../steps/paths";
 import { useCatalog } from "../tools/catalog";
@@ -75,7 +76,7 @@ export function TriggerDialog() {
           ))}
         </div>
       </Radio.Group>
-      {(type === "form" || type === "webhook") && (
+      {((type === "form" && trigger.at("by").names.length === 0) || type === "webhook") && (
         <Hint>
           Once published, it is at <Code>{`${location.origin}/${type === "form" ? "forms" : "hooks"}/${encodeURIComponent(name)}`}</Code>
         </Hint>
@@ -102,6 +103,12 @@ export function TriggerDialog() {
         </Group>
       )}
       <FieldNames canAdd slot={trigger.at("form")} fields={fields.filter(({ declared }) => declared)} label="Form" description={form} />
+      <People
+        slot={trigger.at("by")}
+        label="Who may start it"
+        description={`Users or groups. It is hidden from all others but developers${type === "form" ? ", and has no public page" : ""}`}
+        placeholder={{ manual: "Any requester", form: "Anyone" }[type] ?? "By hand, only developers"}
+      />
       <Section title="Filters" about="An event that does not pass is kept as a discarded run.">
         <ValueInput
           slot={trigger.at("when")}
