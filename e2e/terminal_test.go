@@ -188,7 +188,7 @@ fields: {list: json, n: number}
 trigger: {form: [list]}
 steps:
   each: {for_each: "{{ list }}", on_item_error: skip, steps: {divide: {set: {n: "{{ 1 / item }}"}}}}
-`)).shows("each/0", "4,999 items done, 1 failed", "succeeded")
+`)).shows("each/item 1", "4,999 items done, 1 failed", "succeeded with 1 failed item")
 	if screen := term.exits(0).stdout.String(); strings.Count(screen, "\n") > 12 || strings.Contains(screen, "\x1b") {
 		t.Errorf("want a few lines of plain text: %s", term)
 	}

@@ -26,7 +26,8 @@ func answerCommand(e *env) *cobra.Command {
 		}
 		return s.answer(ctx, in)
 	})
-	cmd.Long = cmd.Short + ".\n\nA doubt takes done (the write happened), retry (it did not; send it again) or fail."
+	cmd.Long = cmd.Short + ".\n\nA doubt takes done (the write happened), retry (it did not; send it again) or fail.\n" +
+		"If the step fills fields from the write's result, done needs --result, or the step fails."
 	cmd.Example = "  pawl answer ID \"The blue one\"\n  pawl answer ID done --result '{\"id\": \"R-7\"}'"
 	cmd.Flags().StringVar(&result, "result", "", "with done: what the write returned, as `JSON`")
 	return s.on(cmd)

@@ -104,11 +104,18 @@ func (d dialog) show(edits map[string]any) {
 }
 
 func (d dialog) settle(ctx context.Context) (in app.AnswerInput, err error) {
-	choice, err := d.choose(ctx, "done", "retry", "fail")
+	choices, hint := []string{"done", "retry", "fail"}, " (optional)"
+	if d.request.Made {
+		choices = []string{"done", "fail"}
+	}
+	if len(d.request.Reads) > 0 {
+		hint = " (without it the step fails)"
+	}
+	choice, err := d.choose(ctx, choices...)
 	if in.Decision = journal.Decision(choice); err != nil || in.Decision != journal.Done {
 		return in, err
 	}
-	text, err := d.keyboard.Ask(ctx, "Its result as JSON", screen.Dim(" (optional)"), ": ")
+	text, err := d.keyboard.Ask(ctx, "Its result as JSON", screen.Dim(hint), ": ")
 	if err == nil {
 		in.Result, err = doubtResult(text)
 	}

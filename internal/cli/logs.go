@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"pawl/internal/api"
@@ -61,7 +62,7 @@ func logLines(entries []runner.Entry) []screen.Line {
 	for i, entry := range entries {
 		line := screen.Line{screen.Dim(fmt.Sprintf("%s %4d  ", entry.At.Local().Format(time.DateTime), entry.Seq)), entry.Type}
 		gap := screen.Pad(entry.Type, len("request_withdrawn "))
-		for _, part := range []any{screen.Bold(entry.Step), screen.Accent(entry.Tool), screen.Brief(eventDetail(entry.Data), detailWidth)} {
+		for _, part := range []any{screen.Bold(journal.Place(entry.Step)), screen.Accent(entry.Tool), screen.Brief(eventDetail(entry.Data), detailWidth)} {
 			if fmt.Sprint(part) != "" {
 				line, gap = append(line, gap, part), "  "
 			}
@@ -81,6 +82,8 @@ func eventDetail(body journal.Body) string {
 		return label("by", b.By)
 	case *journal.BranchEnded:
 		return string(b.Status) + errorDetail(b.Error)
+	case *journal.Listed:
+		return english.Plural(len(b.Items), "item", "")
 	case *journal.Granted:
 		var tools []string
 		for _, binding := range b.Grant {
@@ -88,7 +91,7 @@ func eventDetail(body journal.Body) string {
 		}
 		return strings.Join(tools, " ")
 	case *journal.StepEnded:
-		return string(b.Status) + label("→", b.Next) + errorDetail(b.Error) + writesDetail(b.Writes) + label("-", b.Answer)
+		return string(b.Status) + label("with", journal.FailedItems(b.FailedItems)) + label("→", b.Next) + errorDetail(b.Error) + writesDetail(b.Writes) + label("-", b.Answer)
 	case *journal.TimerSet:
 		return "until " + b.Until.Local().Format(time.DateTime) + errorDetail(b.Retry)
 	case *journal.Prompted:

@@ -9,6 +9,7 @@ import (
 	"pawl/internal/api"
 	"pawl/internal/app"
 	"pawl/internal/cli/screen"
+	"pawl/internal/journal"
 )
 
 func replayCommand(e *env) *cobra.Command {
@@ -44,7 +45,7 @@ func replayLines(replay *app.Replay) (lines []screen.Line) {
 		for _, d := range run.Differences {
 			place := d.Kind
 			if d.Step != "" {
-				place += " in " + d.Step
+				place += " in " + journal.Place(d.Step)
 			}
 			lines = append(lines, screen.Line{"  ", screen.Warn(place + ": "), screen.Margin("    "), d.Message})
 		}

@@ -10,6 +10,7 @@ import (
 	"pawl/internal/app"
 	"pawl/internal/cli/screen"
 	"pawl/internal/fault"
+	"pawl/internal/journal"
 	"pawl/internal/value"
 )
 
@@ -51,7 +52,7 @@ func (e *env) prepareFork(ctx context.Context, fork app.ForkInput, sets []string
 	}
 	e.note(screen.Warn("The new run may repeat these writes:"))
 	for _, repeat := range preview.Repeats {
-		e.log.Say("  ", screen.Margin("    ┆ "), repeat.Step, ": ", screen.Bold(repeat.Tool), " ", value.Format(repeat.Arguments))
+		e.log.Say("  ", screen.Margin("    ┆ "), journal.Place(repeat.Step), ": ", screen.Bold(repeat.Tool), " ", value.Format(repeat.Arguments))
 	}
 	if keyboard := e.keyboard(); keyboard != nil {
 		word, _ := keyboard.Decide(ctx, "Start it? [y]es, [n]o: ") // no answer is no yes

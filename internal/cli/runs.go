@@ -11,6 +11,7 @@ import (
 	"pawl/internal/app"
 	"pawl/internal/cli/progress"
 	"pawl/internal/cli/screen"
+	"pawl/internal/journal"
 )
 
 func runsCommand(e *env) *cobra.Command {
@@ -49,6 +50,9 @@ func runTable(runs []app.ListedRun) []screen.Line {
 			detail = run.Error.Message
 		case !run.WakesAt.IsZero():
 			detail = "wakes " + progress.When(run.WakesAt)
+		}
+		if failed := journal.FailedItems(run.FailedItems); failed != "" {
+			detail = failed + label("·", detail)
 		}
 		name := screen.Line{run.Workflow}
 		if run.Test {

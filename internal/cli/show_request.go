@@ -34,7 +34,14 @@ func (e *env) requestLines(requests []journal.Request) (lines []screen.Line) {
 func answerCommands(r journal.Request) [][]string {
 	switch r.Kind {
 	case journal.Doubt:
-		return [][]string{{"answer", r.ID, "done"}, {"answer", r.ID, "retry"}, {"answer", r.ID, "fail"}}
+		commands := [][]string{{"answer", r.ID, "done"}}
+		if len(r.Reads) > 0 {
+			commands[0] = append(commands[0], "--result", "JSON")
+		}
+		if !r.Made {
+			commands = append(commands, []string{"answer", r.ID, "retry"})
+		}
+		return append(commands, []string{"answer", r.ID, "fail"})
 	case journal.Question:
 		return [][]string{{"answer", r.ID, `"TEXT"`}, {"deny", r.ID}}
 	}
@@ -45,17 +52,31 @@ func answerCommands(r journal.Request) [][]string {
 // start of a row, and labels come before values, so no content can pass for either.
 func card(r journal.Request, edits map[string]any) []screen.Line {
 	kind := strings.ToUpper(string(r.Kind[:1])) + string(r.Kind[1:])
-	lines := []screen.Line{{screen.Dim("╭ "), screen.Margin("│ ┆ "), screen.Warn(kind), " ", r.ID, screen.Dim(" · " + r.Workflow + " › " + r.Step)}}
+	lines := []screen.Line{{screen.Dim("╭ "), screen.Margin("│ ┆ "), screen.Warn(kind), " ", r.ID, screen.Dim(" · " + r.Workflow + " › " + journal.Place(r.Step))}}
 	if r.Kind == journal.Approval && r.Tool != "" {
 		lines = append(lines, screen.Line{bar, screen.Margin("│ ┆ "), screen.Bold(r.Message)})
 	} else {
 		lines = append(lines, screen.Line{screen.Dim("│ ┆ "), screen.Margin("│ ┆ "), screen.Bold(strings.TrimSpace(r.Message))})
+	}
+	if r.Kind != journal.Approval || r.Tool != "" { // or else the message names them
+		lines = append(lines, itemLines(r.Items)...)
 	}
 	lines = append(lines, argumentLines(r, edits)...)
 	if r.Tool == "" && len(r.External) > 0 {
 		lines = append(lines, screen.Line{bar, screen.Warn("This text was made from external content.")})
 	}
 	return append(lines, screen.Line{screen.Dim("╰ "), screen.Margin("  ┆ "), screen.Dim(terms(r))})
+}
+
+func itemLines(items []journal.Item) (lines []screen.Line) {
+	for _, item := range items {
+		var mark screen.Warn
+		if item.External {
+			mark = " [external]"
+		}
+		lines = append(lines, screen.Line{bar, screen.Margin("│ ┆ "), "For ", item.Name, mark, " ", argumentValue(item.Value)})
+	}
+	return lines
 }
 
 func argumentLines(r journal.Request, edits map[string]any) (lines []screen.Line) {

@@ -33,7 +33,8 @@ func (e *env) runLines(run *machine.Run, withSteps bool) []screen.Line {
 		kind = " · test run "
 	}
 	lines := []screen.Line{{
-		screen.Bold(run.Workflow), " ", progress.Tint(run.Status, string(run.Status)), screen.Dim(kind + run.ID + usageText(run.Usage)),
+		screen.Bold(run.Workflow), " ", progress.Tint(run.Status, string(run.Status)), screen.Warn(label("with", journal.FailedItems(run.FailedItems))),
+		screen.Dim(kind + run.ID + usageText(run.Usage)),
 	}}
 	section := func(title string, body ...screen.Line) {
 		if len(body) > 0 {
@@ -51,7 +52,7 @@ func (e *env) runLines(run *machine.Run, withSteps bool) []screen.Line {
 		section("Reason", screen.Line{"  ", indent, *run.Reason})
 	}
 	if run.Error != nil {
-		section("Error"+label("in", run.Error.Step), screen.Line{"  ", indent, screen.Bad(run.Error.Message), screen.Dim(" [" + run.Error.Code + "]")})
+		section("Error"+label("in", journal.Place(run.Error.Step)), screen.Line{"  ", indent, screen.Bad(run.Error.Message), screen.Dim(" [" + run.Error.Code + "]")})
 	}
 	lines = append(lines, e.requestLines(run.Requests)...)
 	if hint := resumeHint(run, time.Now()); hint != "" {
@@ -105,9 +106,9 @@ func stepLines(steps []machine.Step) []screen.Line {
 		if step.Error != nil {
 			detail = screen.Brief(step.Error.Message, valueWidth)
 		} else if step.Status == journal.Succeeded {
-			detail = progress.Took(step.EndedAt.Sub(step.StartedAt))
+			detail = progress.Took(step.EndedAt.Sub(step.StartedAt)) + label("with", journal.FailedItems(step.FailedItems))
 		}
-		lines = append(lines, screen.Line{screen.Line{"  ", progress.Sign(step.Status), " ", step.ID}, screen.Dim(detail)})
+		lines = append(lines, screen.Line{screen.Line{"  ", progress.Sign(step.Status), " ", journal.Place(step.ID)}, screen.Dim(detail)})
 	}
 	if lines = screen.Table(lines); len(lines) < len(steps) {
 		lines = append(lines, screen.Line{screen.Dim("  and " + humanize.Comma(int64(len(steps)-len(lines))) + " more, which --json lists")})

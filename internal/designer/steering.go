@@ -271,7 +271,7 @@ func workOf(step *workflow.Step) any {
 	case step.Confirm != nil:
 		return []any{step.Confirm.Message, step.Confirm.Output}
 	case step.ForEach != nil:
-		return []any{step.ForEach.List, step.ForEach.As}
+		return []any{step.ForEach.List, step.ForEach.As, step.ForEach.Failed}
 	}
 	return []any{step.Set, step.Wait}
 }

@@ -65,6 +65,20 @@ func (n *node) walkFields(guarded bool, visit func(field *node, guarded bool)) {
 	}
 }
 
+func (n *node) parts(name string, found []string) []string {
+	root := n
+	for root.op == opOptional || root.op == opMember && root.args[1].op == opLiteral {
+		root = root.args[0]
+	}
+	if root.op == opField && root.name == name {
+		return append(found, n.String())
+	}
+	for _, arg := range n.args {
+		found = arg.parts(name, found)
+	}
+	return found
+}
+
 // String names the node's value in a message.
 func (n *node) String() string {
 	switch n.op {

@@ -184,3 +184,6 @@ func (t *Template) Reads() []Read {
 	})
 	return reads
 }
+
+// Parts lists what the template reads of one name, such as order.id or order.items[0].
+func (t *Template) Parts(name string) []string { return t.root.parts(name, nil) }

@@ -22,6 +22,7 @@ var bodies = map[string]reflect.Type{
 	"step_started":      reflect.TypeFor[*StepStarted](),
 	"step_admitted":     reflect.TypeFor[*StepAdmitted](),
 	"granted":           reflect.TypeFor[*Granted](),
+	"listed":            reflect.TypeFor[*Listed](),
 	"step_failing":      reflect.TypeFor[*StepFailing](),
 	"step_ended":        reflect.TypeFor[*StepEnded](),
 	"timer_set":         reflect.TypeFor[*TimerSet](),

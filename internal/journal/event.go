@@ -93,13 +93,15 @@ type RunResumed struct {
 	By string `json:"by,omitempty"`
 }
 
-// BranchStarted starts a task, an item, a flow or a plan, or takes a failed task up again.
+// BranchStarted starts a task, an item, a flow or a plan, or takes a failed one up again.
 type BranchStarted struct {
 	Fields []Write            `json:"fields,omitempty"` // of a called workflow
 	Index  int                `json:"index,omitempty"`  // of the task or item
 	Value  any                `json:"value,omitempty"`  // the item, or the flow's input
 	Mark   value.Mark         `json:"mark,omitempty"`
 	Plan   *workflow.Workflow `json:"plan,omitempty"`
+	// Continues is the failed branch of an earlier call, which this call goes on with.
+	Continues int `json:"continues,omitempty"`
 }
 
 // BranchEnded ends a task, an item, a flow or a plan.
@@ -124,6 +126,12 @@ type Granted struct {
 	Grant tool.Grant `json:"grant,omitempty"`
 }
 
+// Listed freezes the list of a for_each, which was within the limit of its time.
+type Listed struct {
+	Items []any      `json:"items"`
+	Mark  value.Mark `json:"mark,omitempty"`
+}
+
 // StepFailing holds a failure back until the writes of the step's plans have an outcome.
 type StepFailing struct {
 	Error *Error `json:"error"`
@@ -139,6 +147,8 @@ type StepEnded struct {
 	Answer string     `json:"answer,omitempty"`
 	Mark   value.Mark `json:"mark,omitempty"` // of Answer
 	Error  *Error     `json:"error,omitempty"`
+
+	FailedItems int `json:"failed_items,omitempty"` // that a for_each has skipped
 }
 
 // TimerSet puts a step or call to sleep.
@@ -159,6 +169,7 @@ type Retrieved struct {
 type Briefed struct {
 	System string     `json:"system"`
 	Prompt string     `json:"prompt"`
+	Room   int        `json:"room,omitempty"` // the most characters that are shown of any text
 	Mark   value.Mark `json:"mark,omitempty"`
 }
 

@@ -67,6 +67,10 @@ type Request struct {
 	CreatedAt time.Time      `json:"created_at"`
 	ExpiresAt *time.Time     `json:"expires_at"` // nil for a doubt
 
+	Items []Item   `json:"items,omitempty"` // of the for_each steps round it, from the outermost in
+	Reads []string `json:"reads,omitempty"` // of a doubt: what its step reads of the result, such as result.id
+	Made  bool     `json:"made,omitempty"`  // of a doubt: the write is known to be made, and only its result is missing
+
 	Starter    string   `json:"starter,omitempty"`
 	By         []string `json:"by,omitempty"`
 	Quorum     int      `json:"quorum,omitempty"`
@@ -165,6 +169,8 @@ func (r *Request) Vet(a Answer, now time.Time) error {
 		}
 	case !slices.Contains(r.Kind.Decisions(), a.Decision):
 		return fault.New(fault.Invalid, "request %s is of kind %s: answer it with one of %s", r.ID, r.Kind, r.Kind.Decisions())
+	case a.Decision == Retry && r.Made:
+		return fault.New(fault.Invalid, "the write of request %s was made, and is not sent again: answer done, with its result", r.ID)
 	case a.Decision == Reply && strings.TrimSpace(a.Text) == "":
 		return fault.New(fault.Invalid, "the answer to a question cannot be empty")
 	case a.Decision == Approve && a.Arguments == nil && slices.Contains(r.Signatures, a.By):

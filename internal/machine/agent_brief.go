@@ -14,7 +14,7 @@ import (
 // step stands in the first, where a provider can cache it.
 func (a *agent) brief() *journal.Briefed {
 	prompt := a.prompt()
-	return &journal.Briefed{System: a.rules(), Prompt: prompt.String(), Mark: prompt.mark}
+	return &journal.Briefed{System: a.rules(), Prompt: prompt.String(), Mark: prompt.mark, Room: a.window.Characters}
 }
 
 func (a *agent) rules() string {

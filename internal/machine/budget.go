@@ -131,7 +131,7 @@ func (n *node) timeLeft(limit time.Duration) (time.Duration, *journal.Error) {
 		if p, ok := f.(*pass); ok && p.step.Timeout > 0 {
 			left := time.Duration(p.step.Timeout) - p.worked.total
 			if left <= 0 {
-				return 0, failure(codeTimeout, "step %s took longer than its timeout of %s", p.path(), p.step.Timeout)
+				return 0, failure(codeTimeout, "step %s took longer than its timeout of %s", journal.Place(p.path()), p.step.Timeout)
 			}
 			limit = min(limit, left)
 		}

@@ -37,6 +37,7 @@ type call struct {
 	unsure  *journal.CallMissed // an attempt that may have written
 	unclear bool                // nobody has said that it did not
 	givenUp bool                // doubt was answered with fail, and the run resumed since
+	made    bool                // doubt was answered with done, but without the result that the step reads
 	tries   int
 	branch  *chain // the flow or plan that it runs
 
@@ -84,7 +85,12 @@ func (c *call) apply(e journal.Event) {
 			c.unsure, c.unclear = b, true
 		}
 	case *journal.BranchStarted:
+		if b.Continues != 0 {
+			c.takeUp(c.m.frames[b.Continues].(*chain))
+			return
+		}
 		c.startBranch(e, b)
+		c.branch.started, c.branch.caller = b, c
 	case *journal.CallEnded:
 		c.intent, c.result, c.mark, c.shown = nil, b.Result, b.Mark, ""
 		c.noteExchange(e)
@@ -110,10 +116,15 @@ func (c *call) tellAbove() {
 	}
 }
 
+// wrote reports whether the call is a write that went through, even if its result was lost.
+func (c *call) wrote() bool {
+	return c.writes && (c.made || c.status == journal.Succeeded || c.err != nil && c.err.Code == codeTooLarge)
+}
+
 // reopen lets a call that did not succeed go on. A write that went through is never made again,
 // and one that a person gave up on is put to a person again.
 func (c *call) reopen() {
-	if c.status == journal.Succeeded || c.ended() && c.writes && c.err.Code == codeTooLarge {
+	if c.status == journal.Succeeded || c.wrote() && !c.made {
 		return
 	}
 	if c.status == journal.Denied {
@@ -196,7 +207,11 @@ func (c *call) decide() {
 func (c *call) request(kind journal.Kind, message string) {
 	binding := c.binding()
 	fixed := slices.DeleteFunc(slices.Sorted(maps.Keys(binding.Fixed)), func(name string) bool { return binding.Fixed[name] == nil })
-	c.ask(c.pass, journal.Request{Kind: kind, Tool: c.name, Arguments: c.current(), Fixed: fixed, External: c.external, Message: message}, binding.Approval.Policy)
+	r := journal.Request{Kind: kind, Tool: c.name, Arguments: c.current(), Fixed: fixed, External: c.external, Message: message}
+	if kind == journal.Doubt {
+		r.Reads, r.Made = c.pass.resultParts(), c.made
+	}
+	c.ask(c.pass, r, binding.Approval.Policy)
 }
 
 func (c *call) send(attempt tool.Call) {

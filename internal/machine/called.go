@@ -65,7 +65,7 @@ func (c *call) callWorkflow(called *Program) {
 		}
 		started.Fields = append(started.Fields, write)
 	}
-	c.emit(started)
+	c.start(started)
 }
 
 func (c *call) startWorkflow(called *Program, e journal.Event, started *journal.BranchStarted) {
@@ -94,7 +94,7 @@ func (c *call) workflowEnded() {
 		result["answer"] = answer
 	}
 	if err := c.m.fits("the result of "+c.name, result); err != nil {
-		c.fail(err)
+		c.failBranch(err)
 		return
 	}
 	c.succeed(result, mark|value.External)

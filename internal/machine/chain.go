@@ -27,6 +27,10 @@ type chain struct {
 	met      value.Mark     // of all that has come into it, which its error may quote
 	plan     *plan          // set if the chain is one
 	meter    *meter         // set if it is a called workflow
+
+	// A flow, a called workflow and a plan have these.
+	started *journal.BranchStarted
+	caller  *call // awaits it: its parent, or the same call made again
 }
 
 func (m *Machine) begin(e journal.Event, start *journal.RunStarted) {
@@ -94,6 +98,7 @@ func (c *chain) ending(status journal.Status, err *journal.Error) {
 			each.itemEnded(c)
 		}
 	case *call:
+		c.m.wake(c.caller)
 		c.m.wake(owner.pass) // a plan's call may be long over, and its agent waiting
 	}
 }

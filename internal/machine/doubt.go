@@ -19,7 +19,14 @@ func (c *call) orphaned() {
 
 func (c *call) raiseDoubt() {
 	cause := strings.TrimRight(c.unsure.Error, ". \n")
-	c.request(journal.Doubt, "It is not known whether "+c.name+" was carried out ("+cause+"). Look it up in that service before you answer.")
+	message := "It is not known whether " + c.name + " was carried out (" + cause + "). Look it up in that service before you answer."
+	if c.made {
+		message = c.name + " was carried out, but its result is not known. Look it up in that service."
+	}
+	if parts := c.pass.resultParts(); len(parts) > 0 {
+		message += " With done, give the result too: the step reads " + strings.Join(parts, ", ") + "."
+	}
+	c.request(journal.Doubt, message)
 }
 
 // resolve acts on the answer to a doubt, and reports whether the call is to be sent again now.
@@ -28,6 +35,8 @@ func (c *call) resolve() bool {
 	case answer == nil:
 	case answer.Decision == journal.Done:
 		c.succeed(answer.Result, value.External)
+	case c.made:
+		c.fail(failure(codeDoubt, "%s was carried out, but its result is not known, and %s", c.name, answer))
 	case answer.Decision == journal.Fail:
 		c.fail(failure(codeDoubt, "it is not known whether %s was carried out, and %s", c.name, answer))
 	case c.m.now.Before(c.unsure.Until):

@@ -37,7 +37,7 @@ func (c *call) nest() {
 			return
 		}
 	}
-	c.emit(&journal.BranchStarted{Value: input, Mark: mark})
+	c.start(&journal.BranchStarted{Value: input, Mark: mark})
 }
 
 func (c *call) startBranch(e journal.Event, started *journal.BranchStarted) {
@@ -78,11 +78,11 @@ func (c *call) awaitBranch() {
 			err = c.m.fits("the result of "+c.name, result)
 		}
 		if err != nil {
-			c.emit(&journal.CallEnded{Status: journal.Failed, Mark: b.met, Error: err})
+			c.failBranch(err)
 			return
 		}
 		c.succeed(result, mark)
 	case b.ended():
-		c.emit(&journal.CallEnded{Status: journal.Failed, Mark: b.met, Error: b.err})
+		c.failBranch(b.err)
 	}
 }

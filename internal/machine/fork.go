@@ -91,6 +91,5 @@ func (m *Machine) repeats(from string) []Repeat {
 }
 
 func (c *call) mayHaveWritten() bool {
-	lostResult := c.err != nil && c.err.Code == codeTooLarge
-	return c.writes && (c.status == journal.Succeeded || lostResult || c.intent != nil || c.unsure != nil)
+	return c.wrote() || c.writes && (c.intent != nil || c.unsure != nil)
 }

@@ -111,9 +111,11 @@ func (n *node) lineage() iter.Seq[frame] {
 	}
 }
 
+// halted reports whether a branch or a step above has ended. Only a call may end before what it
+// holds: a plan in the background.
 func (n *node) halted() bool {
 	for f := range n.lineage() {
-		if c, ok := f.(*chain); ok && c.ended() {
+		if _, isCall := f.(*call); !isCall && f.base().ended() {
 			return true
 		}
 	}

@@ -40,7 +40,7 @@ func (c *call) noteWrite(at time.Time) {
 func (w sentWrite) precedent() journal.Precedent {
 	return journal.Precedent{
 		Run: w.m.id, Step: w.pass.path(), At: w.at, Tool: w.name, Arguments: w.current(), For: w.binding().Approval.By,
-		Unsure: w.status != journal.Succeeded,
+		Unsure: !w.wrote(),
 	}
 }
 

@@ -21,7 +21,8 @@ import (
 // quota bounds the events of one Advance, so that a long run saves as it goes and notices a stop.
 const quota = 4096
 
-// Limits are the operator's bounds on a run.
+// Limits are the operator's bounds on a run, as they are today. They may differ after a restart, so
+// what they decide is journaled, and is not decided again.
 type Limits struct {
 	ValueBytes      int
 	ShownCharacters int
@@ -50,6 +51,8 @@ type Machine struct {
 	mocked map[string]int // how often each list of mocks was used
 	began  time.Time
 	last   time.Time
+
+	failedItems int // that for_each steps have skipped
 
 	sighted *tool.Sightings // see urls
 	unread  []exchange

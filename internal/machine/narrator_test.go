@@ -103,6 +103,9 @@ func (n *narrator) request(r journal.Request) string {
 		text = words("asks", string(r.Kind), r.ID, fmt.Sprintf("%q", r.Message))
 	}
 	text = words(text, list("fixed", r.Fixed), list("external", r.External), list("by", r.By))
+	for _, item := range r.Items {
+		text += fmt.Sprintf(" (item %d: %s %s)", item.Number, item.Name, item.Value)
+	}
 	if why, ok := strings.CutPrefix(r.Message, "Call "+r.Tool+"? "); ok {
 		text += " (" + why + ")"
 	}
@@ -171,7 +174,7 @@ func (n *narrator) offer(r chat.Request) {
 
 func (n *narrator) view() {
 	run := n.driver.m.View()
-	n.say("%s", flat(words(string(run.Status), labelled("answer", deref(run.Answer)), labelled("reason", deref(run.Reason)), problem(run.Error))))
+	n.say("%s", flat(words(string(run.Status), labelled("answer", deref(run.Answer)), labelled("reason", deref(run.Reason)), problem(run.Error), journal.FailedItems(run.FailedItems))))
 	if len(run.Fields)+len(run.NoValue) > 0 {
 		n.say("%s", words("fields", string(value.Encode(run.Fields)), list("external", run.External)))
 	}

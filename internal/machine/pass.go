@@ -144,8 +144,7 @@ func (p *pass) approved() bool {
 			p.fail(err)
 			return false
 		}
-		message := "Start step " + cmp.Or(p.step.Title, p.step.ID) + "?"
-		p.ask(p, journal.Request{Kind: journal.Approval, Message: message}, approval.Policy)
+		p.ask(p, p.askToStart(cmp.Or(p.step.Title, p.step.ID)), approval.Policy)
 	case r.Answer == nil:
 	case r.Answer.Decision == journal.Approve:
 		return true
@@ -200,7 +199,7 @@ func (p *pass) aborted() *journal.Error {
 	if p.err != nil {
 		return p.err
 	}
-	err := failure(codeAborted, "step %s led to abort", p.path())
+	err := failure(codeAborted, "step %s led to abort", journal.Place(p.path()))
 	if p.answer != "" {
 		err.Message += ": " + p.answer
 	}

@@ -90,7 +90,7 @@ func (c *call) planRead(o Outcome) {
 			task.Agent.Model = a.step.Agent.Model
 		}
 	}
-	c.emit(&journal.BranchStarted{Plan: o.Plan, Mark: a.seen | c.argumentsMark()})
+	c.start(&journal.BranchStarted{Plan: o.Plan, Mark: a.seen | c.argumentsMark()})
 }
 
 func (a *agent) startPlan(c *call, e journal.Event, started *journal.BranchStarted) {
@@ -177,7 +177,13 @@ func (p *plan) report(results bool) (any, value.Mark) {
 		}
 	}
 	answer, _ := p.answer()
-	return Report(p.name(), cmp.Or(p.status, journal.Running), steps, answer, results), marks
+	report := Report(p.name(), cmp.Or(p.status, journal.Running), steps, answer, results)
+	if p.ended() && p.status != journal.Succeeded {
+		if names := p.writes(); len(names) > 0 {
+			report["writes"] = "These were made, and stay made: " + listWrites(names) + ". The same plan again goes on from where it ended."
+		}
+	}
+	return report, marks
 }
 
 // Report tells a model how a plan stands: its progress and failed tasks, its summary once it has

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"strings"
 	"time"
 
 	"pawl/internal/chat"
@@ -41,7 +40,7 @@ func Record(id string, program *Program, limits Limits, events []journal.Event) 
 		Recorded: true, Tools: map[string]journal.Replies[journal.ToolMock]{}, Models: map[string]journal.Replies[journal.ModelMock]{},
 		Answers: map[string]journal.Replies[journal.AnswerMock]{}, Now: map[string]journal.Replies[time.Time]{},
 	}
-	bases := map[*agent]string{}
+	bases, overcome := map[*agent]string{}, newSetbacks()
 	for _, e := range events {
 		var a *agent
 		if p, ok := m.frame(e.Of).(*pass); ok {
@@ -56,6 +55,7 @@ func Record(id string, program *Program, limits Limits, events []journal.Event) 
 		} else if isReply {
 			mocks.Models["trigger"] = append(mocks.Models["trigger"], mockOf(&replied.Reply, nil, program.Workflow.Trigger.Responsibility))
 		}
+		overcome.note(m, e, mocks, bases)
 		if err := m.Apply(e); err != nil {
 			return nil, err
 		}
@@ -70,14 +70,14 @@ func Record(id string, program *Program, limits Limits, events []journal.Event) 
 		switch f := f.(type) {
 		case *pass:
 			mocks.Now[f.path()] = append(mocks.Now[f.path()], f.now)
-			if a, ok := f.work.(*agent); ok && f.status == journal.Failed && f.err.Code == codeModel {
-				mocks.Models[f.path()] = append(mocks.Models[f.path()], journal.ModelMock{Error: f.err.Message, Basis: bases[a]})
+			if a, ok := f.work.(*agent); ok && f.status == journal.Failed && f.err.Code == codeModel && !overcome.kept[f.err] {
+				mocks.Models[f.path()] = append(mocks.Models[f.path()], a.failureMock(bases))
 			}
 		case *request:
-			recording.request(f)
+			recording.request(f, overcome.denied[f])
 		case *call:
 			if f.spec != nil && !f.spec.Nested {
-				recording.call(f, f.standing(waits))
+				recording.call(f, f.standing(waits), overcome)
 			}
 		}
 	}
@@ -109,7 +109,7 @@ func mockOf(reply *chat.Reply, tools map[string]string, basis string) journal.Mo
 	return mock
 }
 
-func (r *Recording) request(f *request) {
+func (r *Recording) request(f *request, keep bool) {
 	r.Asked = append(r.Asked, f.Request)
 	// An earlier request of the same call or step was overtaken by a stop, a retry or a resume.
 	latest := true
@@ -119,7 +119,7 @@ func (r *Recording) request(f *request) {
 	case *pass:
 		latest = owner.asked == f || f.Kind == journal.Approval && f.Answer != nil && f.Answer.Decision == journal.Approve
 	}
-	if f.Answer == nil || !latest {
+	if f.Answer == nil || !latest && !keep {
 		return
 	}
 	mock := journal.AnswerMock{Tool: f.Tool, Decision: f.Answer.Decision, Text: f.Answer.Text, Result: f.Answer.Result}
@@ -146,14 +146,17 @@ func changes(before, after map[string]any) map[string]any {
 	return changed
 }
 
-func (r *Recording) call(c *call, status journal.Status) {
+func (r *Recording) call(c *call, status journal.Status, overcome *setbacks) {
 	r.Calls = append(r.Calls, Made{Step: c.pass.path(), Tool: c.name, Arguments: c.current(), Status: status})
+	if earlier := overcome.refused[c]; earlier != nil {
+		r.Mocks.Tools[c.name] = append(r.Mocks.Tools[c.name], earlier...)
+	}
 	mock := journal.ToolMock{When: c.current(), Result: c.result}
 	switch {
 	case c.doubt != nil:
 		mock = journal.ToolMock{When: c.current(), Lost: true}
-	case status == journal.Failed:
-		mock.Error = strings.TrimPrefix(c.err.Message, c.name+": ")
+	case status == journal.Failed && !overcome.kept[c.err]:
+		mock = c.failureMock()
 	case status != journal.Succeeded:
 		return
 	}

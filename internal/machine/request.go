@@ -29,6 +29,9 @@ func (n *node) ask(p *pass, r journal.Request, policy tool.Policy) {
 	m := n.m
 	r.ID, r.Run, r.Workflow, r.Step = journal.RequestID(m.id, len(m.frames)), m.id, m.program.Workflow.Name, p.path()
 	r.CreatedAt, r.Starter, r.By, r.Quorum = m.now, m.start.Starter, policy.By, policy.Quorum
+	if r.Items == nil {
+		r.Items = p.items(false)
+	}
 	if r.Kind != journal.Doubt {
 		r.ExpiresAt = new(m.now.Add(time.Duration(cmp.Or(policy.Timeout, patience))))
 	}

@@ -1,6 +1,9 @@
 package machine
 
 import (
+	"slices"
+	"strings"
+
 	"pawl/internal/journal"
 	"pawl/internal/tool"
 	"pawl/internal/value"
@@ -12,8 +15,13 @@ type action struct {
 }
 
 func (a *action) apply(e journal.Event) {
-	if opened, ok := e.Body.(*journal.CallOpened); ok {
-		a.call = a.openCall(e, opened)
+	switch b := e.Body.(type) {
+	case *journal.CallOpened:
+		a.call = a.openCall(e, b)
+	case *journal.StepEnded:
+		if c := a.call; doubted(b.Error) && c.status == journal.Succeeded { // see lackResult
+			c.made, c.status, c.err = true, journal.Failed, b.Error
+		}
 	}
 }
 
@@ -63,21 +71,46 @@ func (a *action) open() *journal.Error {
 	return nil
 }
 
-// keep maps the call's result to fields. A person who says that a write is done need not know its
-// result: the fields that depend on it then have no value, and the run goes on.
+// keep maps the call's result to fields.
 func (a *action) keep(c *call) {
+	// A fallback stands for what a result does not hold, not for a result that nobody knows.
+	if c.doubt != nil && c.result == nil {
+		if parts := a.resultParts(); len(parts) > 0 {
+			a.lackResult("the answer gave no result, and the step reads " + strings.Join(parts, ", "))
+			return
+		}
+	}
 	e := env{a.chain.fields.layer().bind("result", anyJSON, value.Cell{Value: c.result, Mark: c.mark}), a.now, a.m.start}
 	var writes []journal.Write
 	for _, assignment := range a.step.Action.Result {
 		write, err := a.m.assign(e, assignment)
-		if err != nil && (c.doubt == nil || c.result != nil) {
+		switch {
+		case err == nil:
+			writes = append(writes, write)
+			continue
+		case c.doubt != nil && len(assignment.Value.Parts("result")) > 0:
+			a.lackResult("the result in the answer will not do (" + err.Message + ")")
+		default:
 			a.fail(err)
-			return
 		}
-		if err != nil {
-			write = journal.Write{Field: assignment.Name, Reason: c.name + " was carried out, but its result is not known"}
-		}
-		writes = append(writes, write)
+		return
 	}
 	a.succeed(writes, "", 0)
+}
+
+// lackResult fails the step after a doubt was answered with done. A resume asks for the result again.
+func (a *action) lackResult(why string) {
+	a.fail(failure(codeDoubt, "%s was carried out, but %s; the write stays made, and resuming the run asks for its result again", a.call.name, why))
+}
+
+// resultParts lists what a step reads of its call's result.
+func (p *pass) resultParts() (parts []string) {
+	if p.step.Action == nil {
+		return nil
+	}
+	for _, assignment := range p.step.Action.Result {
+		parts = append(parts, assignment.Value.Parts("result")...)
+	}
+	slices.Sort(parts)
+	return slices.Compact(parts)
 }

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"slices"
 
 	"pawl/internal/chat"
@@ -56,7 +57,7 @@ func (a *agent) apply(e journal.Event) {
 		a.seen |= value.External // anyone may have written a document
 		a.m.unread = append(a.m.unread, exchange{passages: b.Text})
 	case *journal.Briefed:
-		a.briefing = b
+		a.briefing, a.window.Characters = b, cmp.Or(b.Room, a.window.Characters) // format 1 has no Room
 		a.seen |= b.Mark
 	case *journal.Prompted:
 		a.prompted(b)

@@ -1,10 +1,16 @@
 package machine
 
 import (
+	"time"
+
 	"pawl/internal/journal"
 	"pawl/internal/tool"
 	"pawl/internal/value"
 )
+
+// starterPatience is a confirmation's default time to answer in a run that a person started, and so
+// may be watching. In any other run it waits as long as an approval.
+const starterPatience = value.Duration(time.Minute)
 
 type confirm struct{ *pass }
 
@@ -68,5 +74,9 @@ func (c confirm) question(message string, mark value.Mark) {
 		return
 	}
 	request := journal.Request{Kind: journal.Confirmation, Message: message, External: externalIf(mark, "message")}
-	c.ask(c.pass, request, tool.Policy{By: by, Timeout: c.step.Confirm.Timeout})
+	policy := tool.Policy{By: by, Timeout: c.step.Confirm.Timeout}
+	if policy.Timeout == 0 && c.m.start.Starter != "" {
+		policy.Timeout = starterPatience
+	}
+	c.ask(c.pass, request, policy)
 }

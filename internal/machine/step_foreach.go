@@ -10,19 +10,28 @@ import (
 
 type forEach struct {
 	*pass
-	items  []*chain // the started ones, in order
-	live   int
-	failed []*chain // and not skipped
-
-	// The list is worked out again after a restart: the fields stand still while the step runs.
 	list     []any
 	listMark value.Mark
 	item     *value.Field
+
+	items   []*chain // the started ones, in order
+	live    int
+	failed  []*chain // and not skipped
+	skipped []*chain
+	spent   bool     // the step has failed because every item did
+	redo    []*chain // skipped, and to be taken up again when there is room
 }
 
 func (f *forEach) apply(e journal.Event) {
 	switch b := e.Body.(type) {
+	case *journal.Listed:
+		f.list, f.listMark = b.Items, b.Mark
 	case *journal.BranchStarted:
+		if b.Index < len(f.items) {
+			f.redo, f.live = f.redo[1:], f.live+1
+			f.items[b.Index].reopen()
+			return
+		}
 		step, program := f.step.ForEach, f.chain.program
 		item := &chain{
 			program: program,
@@ -35,8 +44,11 @@ func (f *forEach) apply(e journal.Event) {
 		}
 		f.m.attach(item, f.pass, e)
 		f.items, f.live = append(f.items, item), f.live+1
+	case *journal.TimerSet:
+		f.spent = f.allSkipped()
 	case *journal.StepEnded:
 		if b.Status != journal.Succeeded {
+			f.spent = f.allSkipped()
 			return
 		}
 		for _, item := range f.items {
@@ -72,8 +84,15 @@ func (f *forEach) itemEnded(item *chain) {
 	}
 	if _, late := f.timeLeft(0); late != nil || !f.step.ForEach.SkipFailed {
 		f.failed = append(f.failed, item)
+		return
 	}
+	f.skipped = append(f.skipped, item)
+	f.m.failedItems++
 }
+
+func (f *forEach) allSkipped() bool { return len(f.list) > 0 && len(f.skipped) == len(f.list) }
+
+func byIndex(a, b *chain) int { return a.index - b.index }
 
 func (f *forEach) reopen() {
 	for _, item := range f.items {
@@ -85,6 +104,10 @@ func (f *forEach) reopen() {
 		item.reopen()
 	}
 	f.live, f.failed = f.live+len(f.failed), nil
+	if f.spent {
+		f.m.failedItems -= len(f.skipped)
+		f.redo, f.skipped, f.spent = slices.SortedFunc(slices.Values(f.skipped), byIndex), nil, false
+	}
 }
 
 func (f *forEach) advance() {
@@ -92,18 +115,45 @@ func (f *forEach) advance() {
 		f.fail(err)
 		return
 	}
-	for len(f.failed) == 0 && len(f.items) < len(f.list) && f.live < f.step.ForEach.Concurrency {
-		f.emit(&journal.BranchStarted{Index: len(f.items), Value: f.list[len(f.items)], Mark: f.listMark})
+	for len(f.failed) == 0 && len(f.items)-len(f.redo) < len(f.list) && f.live < f.step.ForEach.Concurrency {
+		index := len(f.items)
+		if len(f.redo) > 0 {
+			index = f.redo[0].index
+		}
+		f.emit(&journal.BranchStarted{Index: index, Value: f.list[index], Mark: f.listMark})
 	}
 	switch {
 	case f.live > 0:
 	case len(f.failed) > 0:
 		f.fail(blame(f.failed))
+	case f.allSkipped():
+		err := blame(f.skipped)
+		err.Message = "every item failed: " + err.Message
+		f.fail(err)
 	default:
-		f.succeed(nil, "", 0)
+		f.conclude()
 	}
 }
 
+// conclude ends the step well, and says which items it has skipped.
+func (f *forEach) conclude() {
+	ended := &journal.StepEnded{Status: journal.Succeeded, Next: f.step.Next, FailedItems: len(f.skipped)}
+	if name := f.step.ForEach.Failed; name != "" && len(f.skipped) > 0 {
+		var items []any
+		for _, item := range slices.SortedFunc(slices.Values(f.skipped), byIndex) {
+			entry, err := f.chain.fields.declared[name].Coerce(f.list[item.index])
+			if err != nil {
+				f.fail(failure(codeExpression, "failed: item %d does not fit %s: %v", item.index+1, name, err))
+				return
+			}
+			items = append(items, entry)
+		}
+		ended.Writes = []journal.Write{{Field: name, Value: items, Mark: f.listMark}}
+	}
+	f.emit(ended)
+}
+
+// load freezes the list. Format 1 did not, so items may have begun, and then no limit applies.
 func (f *forEach) load() *journal.Error {
 	if f.list != nil {
 		return nil
@@ -116,10 +166,12 @@ func (f *forEach) load() *journal.Error {
 	if !ok {
 		return failure(codeExpression, "for_each: %.80s is not a list", value.Encode(v))
 	}
-	if len(list) > f.m.limits.Items {
+	if len(list) > f.m.limits.Items && len(f.items) == 0 {
 		return failure(codeTooLarge, "for_each: the list has %d items; the limit is %d", len(list), f.m.limits.Items)
 	}
-	f.list, f.listMark = list, mark
+	if len(list) > 0 {
+		f.emit(&journal.Listed{Items: list, Mark: mark})
+	}
 	return nil
 }
 

@@ -28,6 +28,8 @@ type Run struct {
 	Requests []journal.Request `json:"requests"`
 	Usage    Usage             `json:"usage"`
 
+	FailedItems int `json:"failed_items,omitempty"` // that on_item_error: skip has passed over, in all steps
+
 	Starter   string    `json:"starter,omitempty"`
 	Fork      string    `json:"fork_of,omitempty"`
 	StartedAt time.Time `json:"started_at"`
@@ -45,6 +47,8 @@ type Step struct {
 	Usage     Usage          `json:"usage,omitzero"`
 	StartedAt time.Time      `json:"started_at,omitzero"`
 	EndedAt   time.Time      `json:"ended_at,omitzero"`
+
+	FailedItems int `json:"failed_items,omitempty"`
 }
 
 // Usage is what model calls consumed.
@@ -75,13 +79,15 @@ type Summary struct {
 	Open     int            `json:"open_requests"`
 	WakesAt  time.Time      `json:"wakes_at,omitzero"`
 	Events   int            `json:"events"`
+
+	FailedItems int `json:"failed_items,omitempty"`
 }
 
 // Summary returns the run's summary after an Advance. Unlike View, it does not grow with the run.
 func (m *Machine) Summary() Summary {
 	summary := Summary{
 		Workflow: m.program.Workflow.Name, Topic: m.topic(), Reason: m.reason, Error: m.root.err,
-		Usage: usageOf(m.usage), Open: len(m.open), Events: len(m.frames) - 1,
+		Usage: usageOf(m.usage), Open: len(m.open), Events: len(m.frames) - 1, FailedItems: m.failedItems,
 	}
 	for id, until := range m.sleeping {
 		if m.open[id] == nil {
@@ -94,7 +100,7 @@ func (m *Machine) Summary() Summary {
 // View returns the run as its events so far leave it.
 func (m *Machine) View() *Run {
 	run := &Run{
-		ID: m.id, Workflow: m.program.Workflow.Name, Error: m.root.err, Usage: usageOf(m.usage),
+		ID: m.id, Workflow: m.program.Workflow.Name, Error: m.root.err, Usage: usageOf(m.usage), FailedItems: m.failedItems,
 		Fields: map[string]any{}, NoValue: map[string]string{}, External: []string{}, Steps: []Step{}, Requests: []journal.Request{},
 		Starter: m.start.Starter, Fork: m.start.Fork, StartedAt: m.began, UpdatedAt: m.last, Events: len(m.frames) - 1,
 	}
@@ -155,6 +161,9 @@ func (p *pass) view(waits map[int]bool) Step {
 	if p.status != journal.Succeeded {
 		step.Error = p.err
 	}
+	if each, ok := p.work.(*forEach); ok {
+		step.FailedItems = len(each.skipped)
+	}
 	if p.usage.Calls > 0 {
 		step.Usage = usageOf(p.usage)
 	}
@@ -183,6 +192,9 @@ func (m *Machine) waits(from int) map[int]bool {
 			continue
 		}
 		n := f.base()
+		if c, ok := f.(*call); ok && c.branch != nil && c.branch.parent != f && !c.branch.ended() {
+			continue // the branch that it has taken up speaks for it
+		}
 		below, hasChildren := waits[n.id]
 		_, isRequest := f.(*request)
 		waiting := below || !hasChildren && (isRequest || !n.until.IsZero())
@@ -193,7 +205,7 @@ func (m *Machine) waits(from int) map[int]bool {
 
 		parent := n.parent
 		if c, ok := parent.(*call); ok && c.ended() && !n.halted() {
-			parent = c.parent // a plan in the background outlives its call
+			parent = c.parent // a plan in the background outlives its call, and so does a branch that is taken up again
 		}
 		if parent != nil {
 			siblings, seen := waits[parent.base().id]

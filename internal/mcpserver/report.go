@@ -32,6 +32,9 @@ func reportOf(run *machine.Run, results bool) report {
 	if run.Error != nil {
 		r["error"] = run.Error.Message
 	}
+	if run.FailedItems > 0 {
+		r["failed_items"] = run.FailedItems
+	}
 	if run.Reason != nil {
 		r["reason"] = *run.Reason
 	}

@@ -74,7 +74,7 @@ func (p *progress) take(ctx context.Context, entry runner.Entry) error {
 		if p.request.Params.GetProgressToken() == nil && p.Wait == 0 {
 			return errNeedsPerson
 		}
-		return p.send(ctx, fmt.Sprintf("task %s waits for a person (%s %s): see `pawl inbox`", task, event.Request.Kind, event.Request.ID))
+		return p.send(ctx, fmt.Sprintf("task %s waits for a person (%s %s): see `pawl inbox`", journal.Place(task), event.Request.Kind, event.Request.ID))
 	}
 	return nil
 }

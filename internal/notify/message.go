@@ -102,7 +102,7 @@ func (m *message) text(link string) string {
 		s.request(m.request, link == "")
 	}
 	if m.Error != nil {
-		s.fact("Step", m.Error.Step)
+		s.fact("Step", journal.Place(m.Error.Step))
 		s.value("Error", m.Error.Message, "may quote external content")
 	}
 	return strings.TrimSpace(s.String())
@@ -139,7 +139,7 @@ func (s *sheet) value(label string, v any, marks ...string) {
 
 func (s *sheet) request(r *store.Request, commands bool) {
 	s.fact("Request", r.ID)
-	s.fact("Step", r.Step)
+	s.fact("Step", journal.Place(r.Step))
 	s.fact("Started by", r.Starter)
 	s.fact("For", strings.Join(slices.Concat(r.By, r.Deputies()), ", "))
 	if r.Quorum > 1 {
@@ -153,7 +153,15 @@ func (s *sheet) request(r *store.Request, commands bool) {
 		s.fact("Answer", strings.ReplaceAll(answerCommands[r.Kind], "ID", r.ID))
 	}
 
-	switch s.WriteString("\n"); {
+	s.WriteString("\n")
+	for _, item := range r.Items {
+		var marks []string
+		if item.External {
+			marks = []string{"external"}
+		}
+		s.value("For "+item.Name, item.Value, marks...)
+	}
+	switch {
 	case r.Tool == "" && len(r.External) > 0:
 		s.value("Message", r.Message, "external")
 	case r.Tool == "":

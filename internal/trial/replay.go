@@ -76,11 +76,11 @@ func perform(m *machine.Machine, command machine.Command, world World, now time.
 	case machine.Cancel, machine.Nudge:
 		return ""
 	case machine.CallTool:
-		return fmt.Sprintf("%s: no result of %s is recorded for %s", c.Step, c.Call.Spec.Name, brief(c.Call.Arguments))
+		return fmt.Sprintf("%s: no result of %s is recorded for %s", journal.Place(c.Step), c.Call.Spec.Name, brief(c.Call.Arguments))
 	}
 	outcome, performed := world(command)
 	if call, ok := command.(machine.CallModel); ok && (!performed || outcome.Failure != nil && outcome.Failure.Cause == chat.Permanent) {
-		return cmp.Or(call.Step, "trigger") + ": no reply is recorded for the step as it now is, and no model answered"
+		return cmp.Or(journal.Place(call.Step), "trigger") + ": no reply is recorded for the step as it now is, and no model answered"
 	}
 	outcome.ID = int(reflect.ValueOf(command).FieldByName("ID").Int()) // every command that is answered has one
 	m.Return(outcome, now)
@@ -142,7 +142,7 @@ func (c *Comparison) compare(old, replayed *machine.Recording, draft *machine.Pr
 	was, is := old.Run, replayed.Run
 	cutShort := was.Status == journal.Waiting || was.Status == journal.Stopped
 	if c.Missing == "" && len(is.Requests) > 0 {
-		c.Missing = fmt.Sprintf("%s: no answer to its %s is recorded", is.Requests[0].Step, is.Requests[0].Kind)
+		c.Missing = fmt.Sprintf("%s: no answer to its %s is recorded", journal.Place(is.Requests[0].Step), is.Requests[0].Kind)
 	}
 	whole := c.Missing == ""
 
@@ -204,8 +204,11 @@ func (c *Comparison) compare(old, replayed *machine.Recording, draft *machine.Pr
 }
 
 func outcome(run *machine.Run) string {
-	if run.Error != nil {
-		return fmt.Sprintf("%s at %s (%s)", run.Status, run.Error.Step, run.Error.Code)
+	switch {
+	case run.Error != nil:
+		return fmt.Sprintf("%s at %s (%s)", run.Status, journal.Place(run.Error.Step), run.Error.Code)
+	case run.FailedItems > 0:
+		return fmt.Sprintf("%s with %s", run.Status, journal.FailedItems(run.FailedItems))
 	}
 	return string(run.Status)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"pawl/internal/value"
 	"pawl/internal/workflow/syntax"
@@ -131,7 +130,7 @@ func (p *parser) confirm(s slot) *Confirm {
 	c := &Confirm{
 		Message:   p.template(message, &value.Field{Type: value.Text}, standInText),
 		By:        p.people(s.get("by")),
-		Timeout:   p.period(s.get("timeout"), value.Duration(time.Minute)),
+		Timeout:   p.period(s.get("timeout"), 0),
 		OnTimeout: word(p, s.get("on_timeout"), "deny", "confirm", "deny"),
 		Skip:      word(p, s.get("skip"), "", "confirm", "deny"),
 		OnConfirm: p.name(s.get("on_confirm")),
@@ -184,6 +183,10 @@ func (p *parser) forEach(s slot) *ForEach {
 		Steps:       p.chain(steps, End),
 		Concurrency: p.count(s.get("concurrency"), 1, 4),
 		SkipFailed:  word(p, s.get("on_item_error"), "fail", "fail", "skip") == "skip",
+		Failed:      p.name(s.get("failed")),
+	}
+	if loop.Failed != "" && !loop.SkipFailed {
+		p.report(s.get("failed").place(), codeBadValue, "failed collects the items that are skipped, and here the first failure fails the step; add on_item_error: skip")
 	}
 	if err := CheckFieldName(loop.As); err != nil {
 		p.report(s.get("as").place(), codeBadValue, "%v", err)

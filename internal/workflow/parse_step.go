@@ -28,7 +28,7 @@ var (
 		{key: "confirm", keys: []string{"by", "on_timeout", "skip", "output", "on_confirm"}, chooses: true},
 		{key: "wait"},
 		{key: "tasks", keys: []string{"concurrency"}},
-		{key: "for_each", keys: []string{"as", "steps", "concurrency", "on_item_error"}},
+		{key: "for_each", keys: []string{"as", "steps", "concurrency", "on_item_error", "failed"}},
 	}
 	stepKeys = []string{"title", "note", "timeout", "retry", "approval"}
 	nextKeys = []string{"next", "label"}

@@ -160,4 +160,5 @@ var descriptions = map[string]string{
 	"concurrency":   "How many run at once.",
 	"as":            "The item's name in expressions. item by default.",
 	"on_item_error": "What a failed item does to the step.",
+	"failed":        "The field that collects the items that failed and were skipped.",
 }

@@ -123,9 +123,9 @@ type Comparison struct {
 type Confirm struct {
 	Message   *expression.Template `json:"message"`
 	By        *expression.Template `json:"by,omitempty"`
-	Timeout   value.Duration       `json:"timeout"`
-	OnTimeout string               `json:"on_timeout"`     // "confirm" or "deny"
-	Skip      string               `json:"skip,omitempty"` // likewise
+	Timeout   value.Duration       `json:"timeout,omitempty"` // 0 leaves it to the run
+	OnTimeout string               `json:"on_timeout"`        // "confirm" or "deny"
+	Skip      string               `json:"skip,omitempty"`    // likewise
 	Output    string               `json:"output,omitempty"`
 	OnConfirm string               `json:"on_confirm,omitempty"`
 }
@@ -148,6 +148,7 @@ type ForEach struct {
 	Steps       []*Step              `json:"steps"`
 	Concurrency int                  `json:"concurrency"`
 	SkipFailed  bool                 `json:"skip_failed,omitempty"` // on_item_error: skip
+	Failed      string               `json:"failed,omitempty"`      // the field that collects the skipped items
 }
 
 // A Binding is a tool with the terms of its use, as written.

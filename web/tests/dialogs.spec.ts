@@ -286,6 +286,7 @@ test("fields, a for_each and the steps within it are built by clicking, and run"
   await d.menu("Insert a field into List", "orders");
   await d.fill({ ID: "each", "Name of the item": "order", "Items at once": "2" });
   await d.choose("If an item fails", "skip");
+  await d.choose("Collect the failed items in", "orders");
   await d.open("Add a step", "Action");
   await d.fill({ ID: "pay" });
   await d.tool("shop.refund", "Choose a tool");
@@ -333,6 +334,7 @@ test("fields, a for_each and the steps within it are built by clicking, and run"
     as: "id",
     concurrency: 2,
     on_item_error: "skip",
+    failed: "orders",
     steps: {
       pay: {
         action: "shop.refund",

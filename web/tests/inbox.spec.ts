@@ -138,3 +138,56 @@ steps:
   expect(await pawl.api(`GET /runs/${run.id}?wait=30s`)).toMatchObject({ status: "succeeded" });
   expect(outside.writes).toBe(1);
 });
+
+test("a request names its item, a doubt asks for the result, and the run counts its failed items", async ({ pawl, outside, page }) => {
+  await pawl.kill();
+  await pawl.start({ network: { allow: [outside.host] } });
+  await pawl.publish(
+    "parcels",
+    `
+description: Books parcels.
+fields: {codes: {type: text, collect: true}}
+steps:
+  each:
+    for_each: [H-1, H-2]
+    as: order
+    concurrency: 1
+    on_item_error: skip
+    steps:
+      ship: {wait: 0s, approval: true, next: book}
+      book:
+        action: http.request
+        with: {method: POST, url: "http://${outside.host}/bookings"}
+        result: {codes: "{{ result.code }}"}
+        approval: false
+`,
+  );
+  const run = await pawl.run("parcels");
+  await pawl.signIn(page, "dispatcher", ["approver", "developer"]);
+  await page.goto("/inbox");
+  await page.getByRole("link", { name: /Start the step “Ship”.*order H-1/ }).click();
+  await expect(page.getByText("step each/item 1/ship")).toBeVisible();
+  await press(page, "Approve");
+
+  await page.getByRole("link", { name: "Next request" }).click();
+  await expect(page.getByText("Order: H-1")).toBeVisible();
+  await page.getByLabel("It went through").check();
+  await expect(page.getByText("The step reads result.code, and fails without that.")).toBeVisible();
+  await press(page, "Send without a result");
+
+  await page.getByRole("link", { name: "Next request" }).click();
+  await expect(page.getByText("Start step ship for order H-2?")).toBeVisible();
+  await press(page, "Approve");
+  await page.getByRole("link", { name: "Next request" }).click();
+  await page.getByLabel("It went through").check();
+  await page.getByLabel("Result").fill('{"code": "B-2"}');
+  await press(page, "Send");
+  await expect(page.getByText("It went through, says dispatcher")).toBeVisible();
+  expect(await pawl.api(`GET /runs/${run.id}?wait=30s`)).toMatchObject({ status: "succeeded", fields: { codes: ["B-2"] } });
+  expect(outside.writes).toBe(2);
+
+  await page.goto("/runs");
+  await page.getByRole("link", { name: /1 failed item/ }).click();
+  await expect(page.getByText("1 failed item").first()).toBeVisible();
+  await expect(page.getByText("each/item 2/book")).toBeVisible();
+});

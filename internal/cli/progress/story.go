@@ -108,7 +108,7 @@ func (s *story) take(e runner.Entry) {
 	case *journal.RunResumed:
 		s.say(screen.Dim("↻ resumed by " + data.By))
 	case *journal.Told:
-		s.say(screen.Accent("» "), screen.Bold(e.Step), "  ", strings.TrimSpace(data.Message))
+		s.say(screen.Accent("» "), screen.Bold(journal.Place(e.Step)), "  ", strings.TrimSpace(data.Message))
 	}
 	if current := s.activate(of, e.At); !of.inItem {
 		s.tell(e, of, current)
@@ -144,7 +144,7 @@ func (s *story) startPlan(starter string, plan *workflow.Workflow) {
 	}
 	s.learn(starter+"/", plan.Steps)
 	tasks := plan.Steps[0].Tasks.Tasks
-	s.lines = append(s.lines, screen.Line{screen.Accent("◆ "), screen.Bold(starter), " starts a plan of ", english.Plural(len(tasks), "task", "")})
+	s.lines = append(s.lines, screen.Line{screen.Accent("◆ "), screen.Bold(journal.Place(starter)), " starts a plan of ", english.Plural(len(tasks), "task", "")})
 	var rows []screen.Line
 	for _, row := range diagram.Outline(tasks) {
 		after := screen.Brief(strings.Join(row.Task.Deps, ", "), briefWidth)
@@ -176,7 +176,7 @@ func (s *story) endBranch(branch *frame, ended *journal.BranchEnded) {
 	if branch.failed = ended.Status != journal.Succeeded; !branch.failed {
 		owner.done++
 	} else if owner.failed++; branch.inItem && owner.failed <= itemFailures {
-		s.say(Sign(ended.Status), " ", fmt.Sprintf("%s/%d", owner.path, branch.index), problem(ended.Error))
+		s.say(Sign(ended.Status), " ", fmt.Sprintf("%s/item %d", owner.path, branch.index+1), problem(ended.Error))
 	}
 }
 

@@ -55,7 +55,7 @@ func (r renaming) step(step *syntax.Node) {
 	if !r.bare {
 		return
 	}
-	for _, key := range []string{"input", "output", "condition"} {
+	for _, key := range []string{"input", "output", "condition", "failed"} {
 		renameNames(step.Get(key), r.from, r.to)
 	}
 	for _, key := range []string{"set", "result"} {
@@ -193,6 +193,7 @@ func (e editor) forgetField(at *spot) {
 	eachStep(owner.node(), func(step *syntax.Node) bool {
 		dropItems(step, "input", named(at.key))
 		dropItems(step, "output", named(at.key))
+		dropItems(step, "failed", named(at.key))
 		dropKeys(step.Get("set"), at.key)
 		if result := step.Get("result"); result.Get(at.key) != nil {
 			if dropKeys(result, at.key); len(result.Entries) == 0 {

@@ -67,7 +67,7 @@ var order = map[role][]string{
 	step: {
 		"title", "note", "agent", "action", "set", "condition", "confirm", "wait", "tasks", "for_each", "as", "use", "input",
 		"output", "tools", "with", "result", "limits", "rules", "otherwise", "steps", "max_calls", "model", "ask", "knowledge",
-		"skills", "buckets", "by", "skip", "concurrency", "on_item_error", "approval", "timeout", "retry", "rounds", "on_limit",
+		"skills", "buckets", "by", "skip", "concurrency", "on_item_error", "failed", "approval", "timeout", "retry", "rounds", "on_limit",
 		"on_timeout", "on_confirm", "on_error", "on_deny", "next", "label",
 	},
 	flow: {"description", "params", "schema", "strict", "fields", "steps", "result"},

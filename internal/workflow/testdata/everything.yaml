@@ -81,6 +81,7 @@ steps:
   each:
     for_each: "{{ notes }}"
     on_item_error: skip
+    failed: notes
     steps:
       status: {action: flow.order_status, with: {order_id: "{{ item }}"}}
 

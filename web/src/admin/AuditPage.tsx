@@ -2,7 +2,7 @@ import { Badge, Button, Drawer, Group, Menu, TextInput } from "@mantine/core";
 import { IconDownload, IconSearchOff, IconUser } from "@tabler/icons-react";
 import { useState } from "react";
 import { address, isRecord, type Schema, usePages } from "@/api";
-import { Aside, EmptyState, formatTime, Listing, PageHeader, SelectFilter, Subject, TextFilter, useFilters, Values } from "@/ui";
+import { Aside, EmptyState, formatTime, Listing, PageHeader, placeOf, SelectFilter, Subject, TextFilter, useFilters, Values } from "@/ui";
 
 type Deed = Schema<"StoreDeed">;
 
@@ -40,7 +40,10 @@ const colorOf = (action: string) =>
 
 /** A request's id says little, so its line names the call. */
 function about({ subject, detail }: Deed) {
-  const call = isRecord(detail) && detail.workflow ? [detail.workflow, detail.tool ?? detail.step].filter(Boolean).join(": ") : "";
+  const call =
+    isRecord(detail) && detail.workflow
+      ? [detail.workflow, detail.tool ?? placeOf(String(detail.step ?? ""))].filter(Boolean).join(": ")
+      : "";
   return call || subject || "Details";
 }
 

@@ -1916,6 +1916,7 @@ export interface components {
             status: components["schemas"]["JournalStatus"];
         };
         JournalBranchStarted: {
+            continues?: number;
             fields?: components["schemas"]["JournalWrite"][];
             index?: number;
             mark?: number;
@@ -1925,6 +1926,7 @@ export interface components {
         JournalBriefed: {
             mark?: number;
             prompt: string;
+            room?: number;
             system: string;
         };
         JournalCallEnded: {
@@ -1973,8 +1975,18 @@ export interface components {
             more_writes?: number;
             writes?: components["schemas"]["JournalPrecedent"][];
         };
+        JournalItem: {
+            external?: boolean;
+            name: string;
+            number: number;
+            value: string;
+        };
         /** @enum {string} */
         JournalKind: "approval" | "confirmation" | "question" | "doubt";
+        JournalListed: {
+            items: unknown[];
+            mark?: number;
+        };
         JournalMockCall: {
             tool: string;
             with?: unknown;
@@ -2075,10 +2087,13 @@ export interface components {
             fixed?: string[];
             history?: components["schemas"]["JournalHistory"];
             id: string;
+            items?: components["schemas"]["JournalItem"][];
             kind: components["schemas"]["JournalKind"];
+            made?: boolean;
             message: string;
             origin_starters?: string[];
             quorum?: number;
+            reads?: string[];
             /** @description Nanoseconds */
             remind_every?: number;
             /** Format: date-time */
@@ -2144,6 +2159,7 @@ export interface components {
         JournalStepEnded: {
             answer?: string;
             error?: components["schemas"]["JournalError"];
+            failed_items?: number;
             mark?: number;
             next?: string;
             rule?: number;
@@ -2192,6 +2208,7 @@ export interface components {
         ListedRun: {
             error?: components["schemas"]["JournalError"];
             events: number;
+            failed_items?: number;
             id: string;
             open_requests: number;
             reason?: string;
@@ -2252,6 +2269,7 @@ export interface components {
             /** Format: date-time */
             ended_at?: string;
             error?: components["schemas"]["JournalError"];
+            failed_items?: number;
             id: string;
             /** Format: date-time */
             started_at?: string;
@@ -2371,13 +2389,16 @@ export interface components {
             fixed?: string[];
             history?: components["schemas"]["JournalHistory"];
             id: string;
+            items?: components["schemas"]["JournalItem"][];
             kind: components["schemas"]["JournalKind"];
+            made?: boolean;
             message: string;
             open: boolean;
             origin_starters?: string[];
             parameters: components["schemas"]["FormField"][];
             purpose?: string;
             quorum?: number;
+            reads?: string[];
             refusal?: string;
             /** @description Nanoseconds */
             remind_every?: number;
@@ -2398,6 +2419,7 @@ export interface components {
             error: components["schemas"]["JournalError"] | null;
             events: number;
             external: string[];
+            failed_items?: number;
             fields: {
                 [key: string]: unknown;
             };
@@ -2509,6 +2531,16 @@ export interface components {
             tool?: string;
             /** @constant */
             type: "granted";
+        } | {
+            /** Format: date-time */
+            at: string;
+            data: components["schemas"]["JournalListed"];
+            of: number;
+            seq: number;
+            step?: string;
+            tool?: string;
+            /** @constant */
+            type: "listed";
         } | {
             /** Format: date-time */
             at: string;
@@ -3069,7 +3101,7 @@ export interface components {
             output?: string;
             skip?: string;
             /** @description Nanoseconds */
-            timeout: number;
+            timeout?: number;
         };
         WorkflowCronLine: {
             line: string;
@@ -3091,6 +3123,7 @@ export interface components {
         WorkflowForEach: {
             as: string;
             concurrency: number;
+            failed?: string;
             list: unknown | null;
             skip_failed?: boolean;
             steps: components["schemas"]["WorkflowStep"][];

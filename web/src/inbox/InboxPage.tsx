@@ -4,6 +4,7 @@ import { Link } from "react-router";
 import { isRecord, usePages } from "@/api";
 import { useMe } from "@/session/me";
 import { EmptyState, ErrorNote, ExternalBadge, Loaded, labelOf, More, PageHeader, plural, RelativeTime, TestBadge, visible } from "@/ui";
+import { Items } from "./Items";
 import { TimeLeft } from "./TimeLeft";
 import { useInbox } from "./useInbox";
 import { argumentsOf, type Request, requestKinds, titleOf } from "./wording";
@@ -64,6 +65,7 @@ function Row({ request }: { request: Request }) {
           <Text size="sm" lineClamp={2} mt={2} style={{ overflowWrap: "anywhere" }}>
             {visible(gistOf(request).slice(0, 400))}
           </Text>
+          <Items request={request} />
           <Text size="xs" c="dimmed" mt={4}>
             {label} · {labelOf(request.workflow)} · <RelativeTime at={request.created_at} />
           </Text>

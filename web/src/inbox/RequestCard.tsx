@@ -1,9 +1,10 @@
 import { Alert, Card, Group, Stack, Text, Title } from "@mantine/core";
 import { IconBan, IconCheck, IconUsers } from "@tabler/icons-react";
 import { type Schema, useApi } from "@/api";
-import { ExternalBadge, formatList, Loaded, labelOf, Markdown, OfRun, RelativeTime, TestBadge, Value } from "@/ui";
+import { ExternalBadge, formatList, Loaded, labelOf, Markdown, OfRun, placeOf, RelativeTime, TestBadge, Value } from "@/ui";
 import { Arguments } from "./Arguments";
 import { Decision } from "./Decision";
+import { Items } from "./Items";
 import { TimeLeft } from "./TimeLeft";
 import { outcomeOf, plainly, titleOf } from "./wording";
 
@@ -35,9 +36,10 @@ export function RequestBody({ request }: Props) {
               </Group>
             </Group>
             <Text size="sm" c="dimmed" mt={2} className="value-text">
-              {labelOf(request.workflow)}, step {request.step} · {request.starter && `started by ${request.starter} · `}
+              {labelOf(request.workflow)}, step {placeOf(request.step)} · {request.starter && `started by ${request.starter} · `}
               <RelativeTime at={request.created_at} />
             </Text>
+            <Items request={request} />
           </div>
           <Message request={request} />
           {request.open ? (

@@ -1,7 +1,7 @@
 import { Button, Group, Radio, Stack, Text, Textarea } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { parseJSON, type Schema } from "@/api";
-import { type Entries, ErrorNote, FieldsForm, type FormField, textOf } from "@/ui";
+import { type Entries, ErrorNote, FieldsForm, type FormField, formatList, textOf } from "@/ui";
 import type { Answer } from "./Decision";
 
 type Sending = { busy: boolean; error: unknown; send: (answer: Answer) => void; onBack?: () => void };
@@ -89,21 +89,24 @@ const findings = {
   fail: ["I cannot tell", "Nothing is sent again, and the step fails."],
 } as const;
 
-export function DoubtForm(form: Sending) {
+export function DoubtForm({ request: { reads = [], made }, ...form }: Sending & { request: Schema<"Request"> }) {
   const [decision, setDecision] = useState<keyof typeof findings>();
   const [result, setResult] = useState("");
   const reading = readResult(decision === "done" ? result : "");
+  const offered = Object.entries(findings).filter(([value]) => !made || value !== "retry");
+  const lacking = decision === "done" && reads.length > 0 && reading.value === undefined;
   return (
     <Form
       {...form}
       onBack={undefined}
-      verb="Send"
+      verb={lacking ? "Send without a result" : "Send"}
+      color={lacking ? "red" : undefined}
       ready={decision !== undefined && !reading.fault}
       answer={() => ({ decision, result: reading.value })}
     >
       <Radio.Group label="What did you find?" value={decision ?? null} onChange={(chosen) => setDecision(chosen as typeof decision)}>
         <Stack gap="sm" mt="xs">
-          {Object.entries(findings).map(([value, [label, description]]) => (
+          {offered.map(([value, [label, description]]) => (
             <Radio key={value} value={value} label={label} description={description} />
           ))}
         </Stack>
@@ -111,7 +114,9 @@ export function DoubtForm(form: Sending) {
       {decision === "done" && (
         <Textarea
           label="Result"
-          description="Only if later steps need it: what the service would have answered, as text or JSON."
+          description={`What the service would have answered, as text or JSON. ${
+            reads.length > 0 ? `The step reads ${formatList(reads)}, and fails without that. The write stays made.` : "Optional."
+          }`}
           autosize
           error={reading.fault}
           value={result}

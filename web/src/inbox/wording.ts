@@ -15,11 +15,12 @@ export const requestKinds: Record<Request["kind"], { label: string; color: strin
 const toolLabel = (tool: string) => tool.split(".").map(labelOf).join(": ");
 
 /** A title holds only Pawl's words and the names that an author chose, never content from outside. */
-export function titleOf({ kind, tool, workflow, step }: Request) {
+export function titleOf({ kind, tool, workflow, step, made }: Request) {
   if (kind === "question") return `${labelOf(workflow)} has a question`;
   if (kind === "confirmation") return `${labelOf(workflow)} asks you to confirm`;
+  if (made) return `What did “${toolLabel(tool ?? "")}” return?`;
   if (kind === "doubt") return `Did “${toolLabel(tool ?? "")}” go through?`;
-  return tool ? toolLabel(tool) : `Start the step “${labelOf(step)}”`;
+  return tool ? toolLabel(tool) : `Start the step “${labelOf(step.slice(step.lastIndexOf("/") + 1))}”`;
 }
 
 /** Short values come first, so that a long text cannot push an amount or a recipient out of sight. */

@@ -1,7 +1,7 @@
 import { Anchor, Badge, Button, Group, List, Loader, Paper, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { useApi } from "@/api";
-import { Aside, ErrorNote, plural, StatusBadge } from "@/ui";
+import { Aside, ErrorNote, placeOf, plural, StatusBadge } from "@/ui";
 
 /** Says what the draft would have done in the latest real runs. It spends nothing on a model unless asked to. */
 export function ReplayResult({ name }: { name: string }) {
@@ -41,7 +41,7 @@ export function ReplayResult({ name }: { name: string }) {
                 <List size="sm" mt={2}>
                   {differences.map(({ step, message }) => (
                     <List.Item key={`${step} ${message}`}>
-                      {step && <b>{step}: </b>}
+                      {step && <b>{placeOf(step)}: </b>}
                       {message}
                     </List.Item>
                   ))}

@@ -2,7 +2,7 @@ import { Anchor, Card, Group, Loader, Stack, Text } from "@mantine/core";
 import { IconHourglass, IconMessage } from "@tabler/icons-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { RequestCard } from "@/inbox/RequestCard";
-import { capital, formatCount, labelOf, Markdown, OfRun, RelativeTime, useFirst } from "@/ui";
+import { capital, formatCount, labelOf, Markdown, OfRun, placeOf, RelativeTime, useFirst } from "@/ui";
 import { Following } from "./Following";
 import { type Entry, ended, ofType, type Run } from "./journal";
 import { Outcome } from "./Outcome";
@@ -109,7 +109,7 @@ function Said({ step, text }: { step: string; text: string }) {
     <Card p="sm">
       <Group gap={6} c="dimmed" fz="xs" mb={4}>
         <IconMessage size={14} />
-        {step}
+        {placeOf(step)}
       </Group>
       <Markdown>{text}</Markdown>
     </Card>

@@ -2,7 +2,7 @@ import { Button, Card, Grid, Group, Text } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import { use, useMemo, useState } from "react";
 import { toJSON } from "@/api";
-import { download, formatDuration, formatTime, labelOf, matches, OfRun, SearchInput, Value } from "@/ui";
+import { download, formatDuration, formatTime, labelOf, matches, OfRun, placeOf, SearchInput, Value } from "@/ui";
 import { between, type Entry } from "./journal";
 import { dotted, Part } from "./parts";
 import { Rows } from "./Rows";
@@ -13,7 +13,7 @@ export function Events({ entries }: { entries: Entry[] }) {
   const [search, setSearch] = useState("");
   const [chosen, setChosen] = useState(1);
   const found = useMemo(
-    () => (search ? entries.filter(({ type, step, tool }) => matches(search, type, step, tool)) : entries),
+    () => (search ? entries.filter(({ type, step, tool }) => matches(search, type, step, placeOf(step), tool)) : entries),
     [entries, search],
   );
   const entry = entries[chosen - 1];
@@ -45,7 +45,7 @@ export function Events({ entries }: { entries: Entry[] }) {
                   </span>
                   {labelOf(type)}
                   <Text span inherit c="dimmed" truncate flex={1}>
-                    {dotted(step, tool)}
+                    {dotted(placeOf(step), tool)}
                   </Text>
                   <span className="run-figure">+{formatDuration(between(start, at))}</span>
                 </>

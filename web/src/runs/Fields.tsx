@@ -2,7 +2,7 @@ import { Anchor, Card, Text } from "@mantine/core";
 import { IconVariable } from "@tabler/icons-react";
 import { useEffect } from "react";
 import { refresh, type Schema, useApi } from "@/api";
-import { Absent, EmptyState, Labelled, LabelledList, Loaded, Value, ValueLabel } from "@/ui";
+import { Absent, EmptyState, Labelled, LabelledList, Loaded, placeOf, Value, ValueLabel } from "@/ui";
 import type { Entry, Run } from "./journal";
 
 type Props = { run: Run; entries: Entry[]; onStep?: (key: number) => void };
@@ -46,10 +46,10 @@ function Writer({ field, fork, entries, onStep }: Omit<Props, "run"> & { field: 
       {field.collect ? "Last added to by " : "Written by "}
       {onStep ? (
         <Anchor component="button" inherit underline="always" onClick={() => onStep(entry.of)}>
-          {entry.step}
+          {placeOf(entry.step)}
         </Anchor>
       ) : (
-        entry.step
+        placeOf(entry.step)
       )}
     </>
   );

@@ -4,7 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate, useSearchParams } from "react-router";
 import { api, type Schema, useApi } from "@/api";
-import { type Entries, ErrorNote, FieldsForm, Loaded, plural, useFirst, Values, valuesOf } from "@/ui";
+import { type Entries, ErrorNote, FieldsForm, Loaded, placeOf, plural, useFirst, Values, valuesOf } from "@/ui";
 import type { Pass, Run } from "./journal";
 import { Fold, Part } from "./parts";
 
@@ -69,7 +69,7 @@ function Repeats({ repeats }: { repeats: Schema<"MachineRepeat">[] }) {
       </Alert>
       {repeats.slice(0, shown).map((repeat, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a loop may have made the same write twice
-        <Part key={index} title={repeat.tool} aside={`step ${repeat.step}`}>
+        <Part key={index} title={repeat.tool} aside={`step ${placeOf(repeat.step)}`}>
           <Values values={repeat.arguments} />
         </Part>
       ))}

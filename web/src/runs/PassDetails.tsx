@@ -2,7 +2,20 @@ import { Alert, Badge, Card, Group, Stack, Text, Title } from "@mantine/core";
 import { useMemo } from "react";
 import { RequestCard } from "@/inbox/RequestCard";
 import { outcomeOf, requestKinds } from "@/inbox/wording";
-import { Absent, ExternalBadge, formatDuration, formatList, formatTime, Markdown, StatusBadge, useFirst, Value, Values } from "@/ui";
+import {
+  Absent,
+  ExternalBadge,
+  FailedItemsBadge,
+  formatDuration,
+  formatList,
+  formatTime,
+  Markdown,
+  placeOf,
+  StatusBadge,
+  useFirst,
+  Value,
+  Values,
+} from "@/ui";
 import { between, bySubject, type Entry, type EntryOf, isExternal, ofType, type Pass, type Run } from "./journal";
 import { dotted, Fold, Part, Quote, usageOf, Writes } from "./parts";
 
@@ -27,12 +40,13 @@ export function PassDetails({ run, pass, saying }: { run: Run; pass: Pass; sayin
       {asks.map(({ data: { request } }) => (
         <RequestCard key={request.id} id={request.id} />
       ))}
-      <Card component="section" aria-label={`Step ${pass.id}`}>
+      <Card component="section" aria-label={`Step ${placeOf(pass.id)}`}>
         <Group gap="xs">
           <Title order={2} className="value-text">
-            {pass.id}
+            {placeOf(pass.id)}
           </Title>
           <StatusBadge status={pass.status} />
+          <FailedItemsBadge count={pass.failed_items} />
           {pass.entries.some(({ type }) => type === "mocked") && <Badge color="gray">Mocked</Badge>}
         </Group>
         <Text size="xs" c="dimmed" mt={4}>

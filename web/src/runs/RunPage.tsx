@@ -2,7 +2,18 @@ import { Anchor, Stack, Tabs } from "@mantine/core";
 import { useMemo } from "react";
 import { Link, useParams, useSearchParams } from "react-router";
 import { useMe } from "@/session/me";
-import { formatDuration, Loaded, labelOf, OfRun, PageHeader, RelativeTime, StatusBadge, TestBadge, useMinWidth } from "@/ui";
+import {
+  FailedItemsBadge,
+  formatDuration,
+  Loaded,
+  labelOf,
+  OfRun,
+  PageHeader,
+  RelativeTime,
+  StatusBadge,
+  TestBadge,
+  useMinWidth,
+} from "@/ui";
 import { builderOf } from "@/workflows/looks";
 import { Activity } from "./Activity";
 import { Controls } from "./Controls";
@@ -40,6 +51,7 @@ function Inspector({ run, journal }: { run: Run; journal: Journal }) {
         badges={
           <>
             <StatusBadge status={run.status} />
+            <FailedItemsBadge count={run.failed_items} />
             {run.test && <TestBadge />}
           </>
         }

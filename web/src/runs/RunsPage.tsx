@@ -6,6 +6,7 @@ import { useMe } from "@/session/me";
 import {
   capital,
   EmptyState,
+  FailedItemsBadge,
   formatDuration,
   Loaded,
   labelOf,
@@ -115,6 +116,7 @@ function Row({ run }: { run: Schema<"ListedRun"> }) {
               </Text>
             )}
             {run.test && <TestBadge />}
+            <FailedItemsBadge count={run.failed_items} />
             <Text inherit truncate flex={run.topic ? "1 1 140px" : undefined}>
               <bdi>{visible(run.topic ?? "")}</bdi>
             </Text>

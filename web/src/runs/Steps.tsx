@@ -1,7 +1,7 @@
 import { Card, Grid, Stack, Text, Title } from "@mantine/core";
 import { IconListDetails } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import { EmptyState, formatDuration, Loading, statusLooks, useNow } from "@/ui";
+import { EmptyState, formatDuration, Loading, placeOf, statusLooks, useNow } from "@/ui";
 import { between, ended, type Pass, type Run } from "./journal";
 import { PassDetails } from "./PassDetails";
 import { StatusIcon } from "./parts";
@@ -60,7 +60,7 @@ function Timeline({ run, passes, selected, onChoose }: Pick<Props, "run" | "pass
           <span style={{ flex: "none", marginLeft: depth * 14 - 8 }} />
           <StatusIcon status={status} />
           <Text span inherit truncate="start" flex={1} ta="left">
-            <bdi>{round > 1 ? `${id} (round ${round})` : id}</bdi>
+            <bdi>{round > 1 ? `${placeOf(id)} (round ${round})` : placeOf(id)}</bdi>
           </Text>
           <div className="run-span">
             {from && (

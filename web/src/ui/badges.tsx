@@ -14,7 +14,7 @@ import {
   IconWorld,
 } from "@tabler/icons-react";
 import type { Schema } from "@/api";
-import { capital } from "./format";
+import { capital, plural } from "./format";
 
 export type Status = Schema<"JournalStatus">;
 
@@ -48,6 +48,10 @@ const explained = (label: string, color: string, Icon: Icon, meaning: string) =>
 );
 
 export const ExternalBadge = explained("External", "violet", IconWorld, "This comes from outside, such as a mail or a web page. Check it.");
+
+/** Counts the items that a for_each has skipped, if there are any. */
+export const FailedItemsBadge = ({ count }: { count?: number }) =>
+  count ? <Badge color="orange">{plural(count, "failed item")}</Badge> : null;
 
 export const TestBadge = explained("Test", "gray", IconFlask, "A test run changes nothing outside Pawl.");
 

@@ -10,6 +10,15 @@ export const labelOf = (name: string) =>
       .replace(/\b(id|url|http|api|iban|vat)\b/g, (word) => word.toUpperCase()),
   );
 
+/** Turns the path each/0/ship into "each/item 1/ship". A number after plan/ is a task's id. */
+export const placeOf = (path = "") =>
+  path
+    .split("/")
+    .map((part, at, parts) =>
+      /^\d+$/.test(part) && at > 0 && at < parts.length - 1 && parts[at - 1] !== "plan" ? `item ${Number(part) + 1}` : part,
+    )
+    .join("/");
+
 export const formatCount = (count: number) => count.toLocaleString("en");
 
 export const plural = (count: number, one: string, many = `${one}s`) => `${formatCount(count)} ${count === 1 ? one : many}`;

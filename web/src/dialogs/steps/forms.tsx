@@ -36,7 +36,12 @@ export function ConfirmForm() {
         <Target slot={slot.at("on_deny")} label="If denied" unset="Stop as denied" />
       </Columns>
       <Columns>
-        <Duration slot={slot.at("timeout")} label="Time to answer" placeholder="60s" />
+        <Duration
+          slot={slot.at("timeout")}
+          label="Time to answer"
+          description="7 days by default, if no person started the run"
+          placeholder="60s"
+        />
         <Word
           slot={slot.at("on_timeout")}
           label="Without an answer"
@@ -125,6 +130,8 @@ export function ForEachForm() {
   const { slot } = useBench();
   const list = slot.at("for_each").or("");
   const lists = useReadable().filter(({ type, collect }) => collect || type === "json");
+  const collecting = useFields().filter(({ declared, collect }) => declared && collect);
+  const [onError, failed] = [slot.at("on_item_error"), slot.at("failed")];
   return (
     <>
       <ValueInput
@@ -138,8 +145,17 @@ export function ForEachForm() {
       <Columns>
         <Line code slot={slot.at("as")} label="Name of the item" placeholder="item" />
         <Amount slot={slot.at("concurrency")} label="Items at once" placeholder="4" />
-        <Word slot={slot.at("on_item_error")} label="If an item fails" words={{ fail: "Fail the step", skip: "Skip it and go on" }} />
+        <Word slot={onError} label="If an item fails" words={{ fail: "Fail the step", skip: "Skip it and go on" }} />
       </Columns>
+      {(onError.word === "skip" || failed.given) && (
+        <Pick
+          slot={failed}
+          label="Collect the failed items in"
+          description="If every item fails, so does the step"
+          none="No field"
+          options={named(collecting.map(({ name }) => name))}
+        />
+      )}
       <StepList slot={slot.at("steps")} about="They run once for each item. Only what they add to collecting fields comes out." />
       <Next />
     </>

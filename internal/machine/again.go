@@ -1,0 +1,128 @@
+package machine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pawl/internal/journal"
+	"pawl/internal/value"
+)
+
+// namedWrites bounds the writes that an error lists.
+const namedWrites = 20
+
+// start starts the call's flow, workflow or plan. If the agent has made the same call before, and
+// that wrote and then failed, it goes on from there instead: starting anew would write again.
+func (c *call) start(started *journal.BranchStarted) {
+	switch earlier := c.unfinished(started); {
+	case earlier == nil:
+		c.emit(started)
+	case !earlier.ended():
+		c.refuse(codeRefused, "the same call is under way already")
+	case doubted(earlier.err):
+		c.fail(earlier.err)
+	default:
+		c.emit(&journal.BranchStarted{Continues: earlier.id})
+	}
+}
+
+// unfinished returns the branch of the same call in an earlier turn, if it has written and has
+// failed or been stopped. One that is under way again counts only where there is no other.
+func (c *call) unfinished(started *journal.BranchStarted) (found *chain) {
+	a, ok := c.pass.work.(*agent)
+	if !ok {
+		return nil
+	}
+	for _, t := range a.turns[:len(a.turns)-1] {
+		for _, earlier := range t.calls {
+			b := earlier.branch
+			if b == nil || earlier.name != c.name || !b.setBack() || !value.Equal(inputOf(b.started), inputOf(started)) || len(b.writes()) == 0 {
+				continue
+			}
+			if found = b; b.ended() {
+				return b
+			}
+		}
+	}
+	return found
+}
+
+// setBack reports whether a call's branch has gone wrong, and has not given a result since.
+func (c *chain) setBack() bool {
+	if c.status == journal.Succeeded {
+		return c.plan == nil && c.caller.status != journal.Succeeded // its steps are done, but its result could not be made
+	}
+	return c.setbacks > 0
+}
+
+// inputOf returns what a branch is started with, without the marks.
+func inputOf(started *journal.BranchStarted) any {
+	if started.Plan != nil {
+		return string(value.Encode(started.Plan.Steps))
+	}
+	given := []any{started.Value}
+	for _, w := range started.Fields {
+		given = append(given, w.Field, w.Value)
+	}
+	return given
+}
+
+// takeUp makes the call await the branch of an earlier one. The branch keeps its parent.
+func (c *call) takeUp(b *chain) {
+	c.branch, b.caller = b, c
+	if b.plan != nil {
+		b.plan.reported = false
+	}
+	if b.status != journal.Succeeded {
+		b.reopen()
+	}
+}
+
+// writes names the writes that were made in a branch, or may have been. It leaves their arguments
+// out, since those may be hidden from whoever called.
+func (c *chain) writes() (names []string) {
+	for _, f := range c.m.frames[c.id:] {
+		made, ok := f.(*call)
+		if !ok || !made.within(c) {
+			continue
+		}
+		name := made.name + " in " + strings.TrimPrefix(journal.Place(made.pass.path()), journal.Place(c.prefix))
+		if made.wrote() || made.name == entryTool && made.status == journal.Succeeded {
+			names = append(names, name)
+		} else if made.unclear {
+			names = append(names, "perhaps "+name)
+		}
+	}
+	return names
+}
+
+func listWrites(names []string) string {
+	if more := len(names) - namedWrites; more > 0 {
+		names = append(slices.Clip(names[:namedWrites]), fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(names, ", ")
+}
+
+// failBranch fails a call of a flow or workflow. Its error names the writes that were made, unless
+// it is on its way to an outer call, which then names them with its own.
+func (c *call) failBranch(err *journal.Error) {
+	_, byAgent := c.pass.work.(*agent)
+	if names := c.branch.writes(); len(names) > 0 && !doubted(err) && (byAgent || !c.inCall()) {
+		message := strings.TrimRight(err.Message, ". \n") + ". These writes of " + c.name + " were made, and stay made: " + listWrites(names)
+		if byAgent {
+			message += ". The same call again goes on from where it failed. With other arguments it starts anew, and writes again."
+		}
+		err = &journal.Error{Code: err.Code, Message: message, Step: err.Step}
+	}
+	c.emit(&journal.CallEnded{Status: journal.Failed, Mark: c.branch.met, Error: err})
+}
+
+func (c *call) inCall() bool {
+	for f := range c.pass.lineage() {
+		if _, ok := f.(*call); ok {
+			return true
+		}
+	}
+	return false
+}
