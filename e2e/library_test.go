@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"database/sql"
 	"encoding/base64"
-	"encoding/json"
 	"image"
 	"image/png"
 	"net/http"
@@ -51,20 +50,11 @@ func TestSearchIsHybridWhileTheEmbeddingModelAnswers(t *testing.T) {
 	p := newProject(t)
 	var down atomic.Bool
 	embedder := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var request struct{ Input []string }
-		if json.NewDecoder(r.Body).Decode(&request) != nil || down.Load() {
+		if down.Load() {
 			w.WriteHeader(http.StatusServiceUnavailable)
-			return
+		} else {
+			embedMoney(w, r)
 		}
-		var data []any
-		for i, text := range request.Input {
-			vector := []int{0, 1}
-			if strings.Contains(text, "Refunds") || strings.Contains(text, "money") {
-				vector = []int{1, 0}
-			}
-			data = append(data, map[string]any{"index": i, "embedding": vector})
-		}
-		_ = json.NewEncoder(w).Encode(map[string]any{"data": data})
 	}))
 	t.Cleanup(embedder.Close)
 	search := func(query string) *process { return p.pawl("knowledge", "search", "k", query, "--limit", "1").exits(0) }

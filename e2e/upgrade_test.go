@@ -1,10 +1,7 @@
 package e2e
 
 import (
-	"errors"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,72 +12,177 @@ import (
 	"pawl/internal/auth"
 	"pawl/internal/journal"
 	"pawl/internal/machine"
-	"pawl/internal/model/modeltest"
-	"pawl/internal/service/mcp/mcptest"
+	"pawl/internal/store"
+	"pawl/internal/store/storetest"
 	"pawl/internal/value"
 )
 
-// keptDatabase was written by the first version. Every later one has to open it and finish its runs.
-const keptDatabase = "testdata/first-version.db"
-
-const (
-	keptKey    = "VGhpcyBrZXkgb3BlbnMgdGVzdCBkYXRhLCBhbG9uZS4="
-	keptSecret = "a secret from long ago"
-)
-
-// A request that the test answers has a century, and the times that it waits for pass in half a minute.
-// A question has a week, which cannot be set: after that the test sees it expire, and the agent goes on.
-var keptRuns = []struct {
-	name, steps string
-	asks        string // the kinds of its open requests
-	pays        string // what reaches the bank afterwards
-}{
-	{"approval", `a: {action: bank.pay, with: {for: approval, amount: 9007199254740993}, approval: {by: [finance], quorum: 2, timeout: 36500d}}`, "approval", "approval"},
-	{"confirmation", `a: {confirm: Pay, timeout: 36500d, on_confirm: b}, b: {action: workflow.pay, with: {for: confirmation}}`, "confirmation", "confirmation"},
-	{"doubt", `a: {action: bank.send, approval: false, next: b}, b: {action: workflow.pay, with: {for: doubt}}`, "doubt", "doubt"},
-	{"question", `a: {agent: ASK, ask: true, timeout: 1h, tools: [workflow.pay]}`, "question", "question"},
-	{"nested", `a: {for_each: "{{ ['one', 'two'] }}", steps: {b: {tasks: {c: {action: flow.inner, with: {for: "{{ item }}"}}, d: {agent: ASK, ask: true, tools: [workflow.pay]}}}}}`,
-		"approval approval question question", "one two question question"},
-	{"plan", `a: {agent: PLAN, tools: [plan.start, {tool: bank.pay, approval: {timeout: 36500d}}]}`, "approval", "plan"},
-	{"stopped", `a: {action: flow.inner, with: {for: stopped}}`, "", "stopped"},
-	{"wait", `a: {wait: 30s, next: b}, b: {action: workflow.pay, with: {for: wait}}`, "", "wait"},
-	{"called", `a: {for_each: "{{ [1] }}", steps: {b: {action: workflow.wait}}}`, "", "wait"},
-	{"backoff", `a: {action: bank.look, retry: {attempts: 2, backoff: 30s}, next: b}, b: {action: workflow.pay, with: {for: backoff}}`, "", "backoff"},
-	{"overload", `a: {agent: OVERLOAD, next: b}, b: {action: workflow.pay, with: {for: overload}}`, "", "overload"},
-	{"deadline", `a: {action: bank.pay, with: {for: never}, approval: {timeout: 30s}, on_deny: b}, b: {action: workflow.pay, with: {for: deadline}}`, "approval", "deadline"},
-	{"silence", `a: {confirm: Pay, timeout: 30s, on_timeout: confirm, on_confirm: b}, b: {action: workflow.pay, with: {for: silence}}`, "confirmation", "silence"},
-	{"escalation", `a: {action: bank.pay, with: {for: escalation}, approval: {by: [board], remind: 30s, escalate: {after: 30s, to: [finance]}, timeout: 36500d}}`, "approval", "escalation"},
+// A keptRun is what is expected of the run of the workflow of that name. `pawl pull` shows its steps.
+// Each run has made one write, and filled a field, before it came to them.
+type keptRun struct {
+	name   string
+	status journal.Status
+	asks   string // the kinds of its open requests
+	pays   string // what reaches the bank afterwards
 }
 
-// keptProject is the world around the database, in which some calls failed back then.
-func keptProject(t *testing.T, backThen bool) (*project, *mcptest.Server) {
-	p := newProject(t)
-	p.env = append(p.env, "PAWL_KEY="+keptKey)
-	bank := mcptest.Start(t, mcptest.Tool{Name: "pay"},
-		mcptest.Tool{Name: "send", Handle: func(mcptest.Call) mcptest.Reply { return mcptest.Reply{Drop: true} }},
-		mcptest.Tool{Name: "look", ReadOnly: true, Handle: func(mcptest.Call) mcptest.Reply {
-			if backThen {
-				return mcptest.Reply{Error: "closed"}
-			}
-			return mcptest.Reply{Result: "open"}
-		}})
-	p.configure("services", "bank", map[string]any{"mcp": map[string]any{"url": bank.URL, "headers": map[string]any{"Authorization": "${secret:bank}"}}})
-	p.model(func(r modeltest.Request) modeltest.Reply {
-		switch first := r.Turn() == 0; {
-		case strings.Contains(r.Text(), "OVERLOAD") && backThen:
-			return modeltest.Reply{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"30"}}}
-		case r.Offers("ask_user") && first:
-			return modeltest.Use("ask_user", `{"question": "Shall I pay?"}`)
-		case r.Offers("ask_user") && r.Turn() == 1:
-			return modeltest.Use("workflow_pay", `{"for": "question"}`)
-		case r.Offers("plan_start") && first:
-			return modeltest.Use("plan_start", `{"background": false, "nodes": [{"id": "pay", "task": "Pay.", "tools": ["bank.pay"]}]}`)
-		case r.Offers("bank_pay") && first:
-			return modeltest.Use("bank_pay", `{"for": "plan"}`)
+// These are in all the kept data: one at every kind of request and timer.
+var keptWaits = []keptRun{
+	{"approval", journal.Waiting, "approval", "approval"}, // with one of two signatures
+	{"confirmation", journal.Waiting, "confirmation", "confirmation"},
+	{"doubt", journal.Waiting, "doubt", "doubt"},
+	{"question", journal.Waiting, "question", "question"},
+	{"nested", journal.Waiting, "approval approval question question", "one two question question"},
+	{"plan", journal.Waiting, "approval", "plan"},
+	{"stopped", journal.Stopped, "", "stopped"},
+	{"wait", journal.Waiting, "", "wait"},
+	{"called", journal.Waiting, "", "wait"},
+	{"backoff", journal.Waiting, "", "backoff"},
+	{"overload", journal.Waiting, "", "overload"},
+	{"deadline", journal.Waiting, "approval", "deadline"},
+	{"silence", journal.Waiting, "confirmation", "silence"},
+	{"escalation", journal.Waiting, "approval", "escalation"},
+}
+
+// These are only in the data of the server that was killed.
+var keptMidway = []keptRun{
+	{"gate", journal.Waiting, "approval", "gate"},
+	{"failed", journal.Failed, "", "failed"},
+	{"delegated", journal.Waiting, "approval approval", "by-flow by-workflow"}, // an agent's calls of both
+	{"background", journal.Waiting, "approval", "plan"},
+	{"tools", journal.Running, "", "tools"},         // the model was asked after a read and a write
+	{"repair", journal.Running, "", "repair"},       // after a prompt to fill its output
+	{"shortened", journal.Running, "", "shortened"}, // after its conversation was too long
+	{"library", journal.Waiting, "confirmation", "library"},
+	{"crash", journal.Running, "approval", "letter"}, // a write was under way, and an answer in its mailbox
+	{"hook", journal.Waiting, "approval", "hook"},
+}
+
+func TestTheFirstVersionsBackupIsFinished(t *testing.T) {
+	t.Parallel()
+	k := newKept(t)
+	k.openFolder(map[string][]byte{"pawl.db": k.read("first-version.db")})
+	k.finishRuns(keptWaits)
+}
+
+func TestTheFirstVersionsDataFolderOpensWhole(t *testing.T) {
+	t.Parallel()
+	k := newKept(t)
+	k.openFolder(k.unzip("first-version-sqlite.zip"))
+	k.opensWhole()
+}
+
+func TestTheFirstVersionsPostgresDatabaseOpensWhole(t *testing.T) {
+	t.Parallel()
+	k := newKept(t)
+	k.openDump(storetest.StartPostgres(t, "fsync=off").Database(t), k.unzip("first-version-postgres.zip"))
+	k.opensWhole()
+}
+
+func (k *kept) opensWhole() {
+	t := k.t
+	tables := formatOneTables(t)
+	before := k.count(tables)
+	for _, table := range tables {
+		if before[table] == 0 {
+			t.Errorf("the table %s has no row", table)
 		}
-		return modeltest.Say("Done.")
-	})
-	return p, bank
+	}
+	k.pawl("workflows").exits(0).says("tick", "refunds")
+	equal(t, "the rows after the upgrade", k.count(tables), before)
+	k.prune() // what the runs need is to outlast that
+
+	k.pawl("knowledge", "search", "handbook", "money").exits(0).says("five days") // by its vector alone
+	k.pawl("bucket", "search", "notes", "toaster").exits(0).says("Wants a toaster.")
+	k.pawl("skill", "show", "refunds", "SKILL.md").exits(0).says("never more than 500")
+	k.pawl("agent", "show", "clerk").exits(0).says("LIBRARY")
+	k.pawl("user", "list").exits(0).says("first", "finance", "rita@example.com")
+	k.pawl("audit", "--action", "request").exits(0).says("first", "request.approve")
+	k.pawl("versions", "pay").exits(0).says("admin")
+	k.pawl("design", "--in", "refunds").exits(0).says("It looks the order up, then refunds.")
+
+	h, runs := k.finishRuns(slices.Concat(keptWaits, keptMidway))
+	equal(t, "the repaired output", runs["repair"].Fields["wish"], "a kettle")
+	equal(t, "the repeats of the write that was under way", len(k.bank.Calls("hang")), 0)
+	holds(t, "what the library's agent read", k.heard("LIBRARY"), "One kettle", "within 30 days", "never more than 500", "Wants a toaster.")
+	holds(t, "what the agent had heard before", k.heard("TOOLS"), "the ledger of long ago")
+	if heard := k.heard("SHORTEN"); strings.Count(heard, endOfLedger) != 1 {
+		t.Errorf("of two long results just the last is to be whole: %s", heard)
+	}
+	k.notices.expect(t, runs["failed"].ID)
+
+	// An old token still is its user's, and the old keys still find their runs.
+	rita := api.Remote(h.URL, k.token)
+	again, err := api.RunWorkflow.Call(t.Context(), rita, app.RunWorkflowInput{Name: "gate", Key: "once"})
+	h.must(err)
+	equal(t, "the run of a repeated start", again.ID, runs["gate"].ID)
+	equal(t, "the run of a repeated post", k.post(h), runs["hook"].ID)
+}
+
+// prune deletes the files and programs that nothing is known to use.
+func (k *kept) prune() {
+	open, where := store.OpenPostgres, k.url
+	if k.url == "" {
+		open, where = store.OpenSQLite, k.folder()
+	}
+	s, err := open(k.t.Context(), where)
+	k.must(err)
+	k.must(second(s.Prune(k.t.Context(), time.Now().Add(time.Hour), 0)))
+	k.must(s.Close())
+}
+
+// finishRuns serves the data, sees each run to its end, and checks that every payment is made once.
+func (k *kept) finishRuns(cases []keptRun) (*host, map[string]*machine.Run) {
+	t := k.t
+	runs, want := map[string]*machine.Run{}, []string{"today"}
+	for _, c := range cases {
+		var id string
+		k.must(k.db.QueryRow(`SELECT id FROM runs WHERE workflow = $1`, c.name).Scan(&id))
+		run := k.run(0, "status", id)
+		var asks []string
+		for _, r := range run.Requests {
+			asks = append(asks, string(r.Kind))
+		}
+		slices.Sort(asks)
+		equal(t, "what "+c.name+" asks", strings.Join(asks, " "), c.asks)
+		equal(t, "the status of "+c.name, run.Status, c.status)
+		runs[c.name], want = run, append(want, strings.Fields(c.pays)...)
+	}
+	k.pawl("knowledge", "search", "handbook", "parcel").exits(0).says("within 30 days")
+
+	h := k.host()
+	response, err := http.Post(h.URL+api.Prefix+"/session", "application/json", strings.NewReader(`{"name": "admin", "password": "a long password"}`))
+	h.must(err)
+	h.must(response.Body.Close())
+	equal(t, "signing in with the old password", response.StatusCode, http.StatusOK)
+	h.admin = api.Remote(h.URL, strings.TrimSpace(k.pawl("token", "create", "--user", "admin").exits(0).stdout.String()))
+	signer := api.Remote(h.URL, h.token("second", auth.Approver))
+
+	for _, c := range cases {
+		if c.status.Ended() {
+			_, err := api.Resume.Call(t.Context(), h.admin, app.ResumeInput{ID: runs[c.name].ID, Wait: app.Wait{For: value.Duration(time.Second)}})
+			h.must(err)
+		}
+		run := h.finish(runs[c.name], signer)
+		equal(t, "the end of "+c.name, []any{run.Status, run.Error}, []any{journal.Succeeded, nil})
+		equal(t, "the field of "+c.name, value.Format(run.Fields["sum"]), "9007199254740993.1")
+	}
+	k.run(0, "run", "pay", "--set", "for=today")
+	h.stderr.expect(t, "workflow=tick")
+
+	var paid []string
+	for _, call := range k.bank.Calls("pay") {
+		paid = append(paid, value.Format(call.Arguments["for"]))
+		equal(t, "the secret", call.Header.Get("Authorization"), keptSecret)
+		if amount, given := call.Arguments["amount"]; given {
+			equal(t, "the amount", value.Format(amount), "9007199254740993")
+		}
+	}
+	slices.Sort(paid)
+	slices.Sort(want)
+	equal(t, "the payments", paid, want)
+	equal(t, "the repeats of the doubted write", len(k.bank.Calls("send")), 0)
+	return h, runs
 }
 
 // look brings a run up to date, once it rests.
@@ -93,67 +195,6 @@ func (h *host) look(run *machine.Run) *machine.Run {
 			return run
 		}
 	}
-}
-
-func TestTheFirstVersionsRunsAreFinished(t *testing.T) {
-	t.Parallel()
-	p, bank := keptProject(t, false)
-	data, err := os.ReadFile(keptDatabase)
-	if err := errors.Join(err, os.Mkdir(filepath.Join(p.dir, ".pawl"), 0o700)); err != nil {
-		t.Fatal(err)
-	}
-	p.write(filepath.Join(".pawl", "pawl.db"), string(data))
-
-	var list struct {
-		Runs []struct{ ID, Workflow string }
-	}
-	p.pawl("runs", "--json").exits(0).decode(&list)
-	equal(t, "the number of runs", len(list.Runs), len(keptRuns))
-	runs, want := map[string]*machine.Run{}, []string{"today"}
-	for _, listed := range list.Runs {
-		runs[listed.Workflow] = p.run(0, "status", listed.ID)
-	}
-	for _, c := range keptRuns {
-		var asks []string
-		for _, r := range runs[c.name].Requests {
-			asks = append(asks, string(r.Kind))
-		}
-		slices.Sort(asks)
-		equal(t, "what "+c.name+" asks", strings.Join(asks, " "), c.asks)
-		equal(t, "whether "+c.name+" waits", runs[c.name].Status == journal.Waiting, c.name != "stopped")
-		want = append(want, strings.Fields(c.pays)...)
-	}
-	p.pawl("knowledge", "search", "handbook", "parcel").exits(0).says("within 30 days")
-
-	h := p.host()
-	response, err := http.Post(h.URL+api.Prefix+"/session", "application/json", strings.NewReader(`{"name": "admin", "password": "a long password"}`))
-	h.must(err)
-	h.must(response.Body.Close())
-	equal(t, "signing in with the old password", response.StatusCode, http.StatusOK)
-	h.admin = api.Remote(h.URL, strings.TrimSpace(p.pawl("token", "create", "--user", "admin").exits(0).stdout.String()))
-	signer := api.Remote(h.URL, h.token("second", auth.Approver, "finance"))
-
-	p.run(3, "resume", runs["stopped"].ID)
-	for _, c := range keptRuns {
-		run := h.finish(runs[c.name], signer)
-		equal(t, "the end of "+c.name, run.Status, journal.Succeeded)
-		equal(t, "the field of "+c.name, value.Format(run.Fields["sum"]), "9007199254740993.1")
-	}
-	p.run(0, "run", "pay", "--set", "for=today")
-	h.stderr.expect(t, "workflow=tick")
-
-	var paid []string
-	for _, call := range bank.Calls("pay") {
-		paid = append(paid, value.Format(call.Arguments["for"]))
-		equal(t, "the secret", call.Header.Get("Authorization"), keptSecret)
-		if amount, given := call.Arguments["amount"]; given {
-			equal(t, "the amount", value.Format(amount), "9007199254740993")
-		}
-	}
-	slices.Sort(paid)
-	slices.Sort(want)
-	equal(t, "the payments", paid, want)
-	equal(t, "the repeats of the doubted write", len(bank.Calls("send")), 0)
 }
 
 // finish says yes to whatever a run asks of a person, and leaves the rest to the clock.

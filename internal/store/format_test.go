@@ -15,6 +15,8 @@ import (
 var frozen = map[string]string{
 	"internal/store/migrations/0001_schema.sql": "3b2ce85742c5c1bbe5254ecac49c4823622be46d3d0b6fbddfbd46d0bec1a1dd",
 	"e2e/testdata/first-version.db":             "a9d738fa605220b8f35777338e680b04f06d2a0926c0bc341a4c2d6202bd25da",
+	"e2e/testdata/first-version-sqlite.zip":     "f14cd041a8755cfdb374d04cbf5fd865fb5269f80bb8a1c6f3edb15b91e9061c",
+	"e2e/testdata/first-version-postgres.zip":   "b0e2429ab08d58b72d93e322f96c1b49cc50a255775d2eeac7399680ea043269",
 }
 
 func TestReleasedFormatsAreFrozen(t *testing.T) {
