@@ -43,7 +43,8 @@ func ollamaOptions(given map[string]any) map[string]any {
 				sampling[key] = []any{value}
 			}
 		case "response_format":
-			if options["format"] = gjson.GetBytes(encoded, "response_format.json_schema.schema").Value(); gjson.GetBytes(encoded, "response_format.type").Str == "json_object" {
+			options["format"] = gjson.GetBytes(encoded, "response_format.json_schema.schema").Value()
+			if gjson.GetBytes(encoded, "response_format.type").Str == "json_object" {
 				options["format"] = "json"
 			}
 		case "reasoning", "reasoning_effort", "stream_options":
@@ -137,6 +138,11 @@ func ollamaReply(pieces []piece) ollamaMessage {
 // reader keeps reasoning in the form of openaiChat, so that a conversation can change between the two.
 func (ollama) reader(a *answer) func(gjson.Result) {
 	r := newChatReader(a)
+	a.settle = func() {
+		if r.keepReasoning(); a.ending == unfinished && a.size > 0 {
+			a.end(botched, "Ollama broke it off, as it does when a model keeps repeating one token")
+		}
+	}
 	return func(chunk gjson.Result) {
 		a.otherAPI = a.otherAPI || chunk.Get("choices").Exists()
 		message := chunk.Get("message")

@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -177,6 +178,11 @@ func TestOllamaHasNoMemoryForAWiderWindow(t *testing.T) {
 	failWith(t, poolOf(p.model("ollama")), conversationOf(5000), chat.TooLong, "more system memory", "a smaller model")
 }
 
+func TestOllamaBreaksARepetitionOff(t *testing.T) {
+	p := answering(t, 200, strings.Repeat(`{"message":{"content":"la"},"done":false}`+"\n", 31), "Content-Type", "application/x-ndjson")
+	failWith(t, poolOf(p.model("ollama")), hello(), chat.Passing, "repeating", "models.default.fallback")
+}
+
 func TestOllamaBehindAProxyOfV1(t *testing.T) {
 	for _, api := range []string{"ollama", "openai-chat"} {
 		s := serveOllama(t)
@@ -233,6 +239,16 @@ func TestLookAroundIsLeftToTheGateway(t *testing.T) {
 	const schema = `{"properties":{"a":{"type":"string","pattern":"^(?!x).+$"},"b":{"type":"string","pattern":"^[a-z]+$"},` +
 		`"c":{"not":{"pattern":"(?<=x)y"}},"d":{"oneOf":[{"pattern":"^(?=a)"},{"pattern":"^(?=b)"}]},` +
 		`"e":{"patternProperties":{"^(?!_)":{}},"additionalProperties":false},"pattern":{"type":"string"}}}`
+	for _, api := range []string{"openai-chat", "openai-responses"} {
+		server := serve(t, func(w http.ResponseWriter, _ *http.Request, body gjson.Result) {
+			if strings.Contains(body.Get("tools").Raw, "(?") {
+				refuse(w, http.StatusBadRequest, "Invalid JSON schema: regex lookaround is not supported.")
+				return
+			}
+			_, _ = io.WriteString(w, saying(api, "Fine."))
+		})
+		succeed(t, poolOf(server.model(api)), withTool(schema))
+	}
 	for d := openDialect; d <= fewKeywords; d++ {
 		adapted := adaptSchema(schema, d)
 		if strings.Contains(adapted, "(?") || !strings.Contains(adapted, "^[a-z]+$") || !gjson.Get(adapted, "properties.pattern").Exists() {

@@ -8,6 +8,7 @@ import (
 
 	"pawl/internal/chat"
 	"pawl/internal/config"
+	"pawl/internal/secret"
 )
 
 func TestCost(t *testing.T) {
@@ -97,6 +98,12 @@ func TestAModelWithoutAPriceIsNotCalledUnderABudget(t *testing.T) {
 		if failWith(t, poolOf(m), request, chat.Permanent, name, "models.default.price"); server.requests() > 0 {
 			t.Errorf("%s was called", name)
 		}
+	}
+	down, unpriced := answering(t, 503, "").model("openai-chat"), answering(t, 200, saying("openai-chat", "Fine."))
+	down.Price, down.Fallback = &config.Price{}, []string{"spare"}
+	pool := New(map[string]config.Model{"default": down, "spare": unpriced.model("openai-chat")}, secret.NewResolver(nil))
+	if failWith(t, pool, request, chat.Passing, "models.spare.price"); unpriced.requests() > 0 {
+		t.Error("the fallback was called")
 	}
 	for name, free := range map[string]bool{"qwen3": true, "gpt-oss:120b-cloud": false} {
 		if err := poolOf(config.Model{API: "ollama", URL: "http://127.0.0.1:11434", Name: name}).Priced(""); (err == nil) != free {
