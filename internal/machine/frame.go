@@ -5,6 +5,7 @@ import (
 	"iter"
 	"time"
 
+	"pawl/internal/chat"
 	"pawl/internal/journal"
 )
 
@@ -46,9 +47,10 @@ const (
 	codeTurns      = "turns"
 )
 
-// decided reports whether a person or the workflow itself chose this failure. No retry overrules that.
+// decided reports whether a person, the workflow itself or a model's provider chose this failure. No retry overrules that.
 func decided(err *journal.Error) bool {
-	return err.Code == codeDenied || err.Code == codeDoubt || err.Code == codeAborted || err.Code == codeRounds
+	return err.Code == codeDenied || err.Code == codeDoubt || err.Code == codeAborted || err.Code == codeRounds ||
+		err.Code == codeModel && chat.StoppedByPolicy(err.Message)
 }
 
 // doubted reports whether a person answered a doubt with fail.

@@ -63,10 +63,8 @@ var (
 	signatureWords = []string{"invalid `signature` in `", "bound to a different conversation"}
 )
 
-// OpenAI forbids sending a request again that it has stopped with one of these codes.
+// A request that OpenAI has stopped with one of these codes must not be retried automatically.
 var policyCodes = []string{"misalignment_policy_violation", "bio_policy", "cyber_policy"}
-
-const policyRefusal = "the provider's policy stopped the request"
 
 // The status that an error inside a stream would have had before it, by its type or code.
 var streamStatus = map[string]int{
@@ -90,7 +88,7 @@ func mentionsAny(text string, words []string) bool {
 }
 
 // byPolicy reports whether a request must go neither to this model again nor to another.
-func byPolicy(failure *chat.Failure) bool { return strings.Contains(failure.Message, policyRefusal) }
+func byPolicy(failure *chat.Failure) bool { return chat.StoppedByPolicy(failure.Message) }
 
 // passing returns a failure of the provider's own, against which only another model helps.
 func (m *model) passing(format string, args ...any) *chat.Failure {
@@ -149,7 +147,7 @@ func (m *model) classify(status int, problem gjson.Result) *chat.Failure {
 		return m.passing("%s", said)
 	case says(policyCodes):
 		return fail(chat.Permanent, "%s, so it is not sent again: %s (review the step's instructions and input)",
-			policyRefusal, strings.TrimPrefix(code.Str+": "+said, ": "))
+			chat.PolicyRefusal, strings.TrimPrefix(code.Str+": "+said, ": "))
 	case says(tooLongWords) || status == http.StatusRequestEntityTooLarge:
 		return m.tooLong("%s", said)
 	case says(quotaWords) || status == http.StatusPaymentRequired:
