@@ -28,7 +28,8 @@ func (c *call) start(started *journal.BranchStarted) {
 }
 
 // unfinished returns the branch of the same call in an earlier turn, if it has written and has
-// failed or been stopped. One that is under way again counts only where there is no other.
+// failed or been stopped. One that is under way again counts only where there is no other. A plan
+// need not have written, because plan.resume could later set it going beside its copy.
 func (c *call) unfinished(started *journal.BranchStarted) (found *chain) {
 	a, ok := c.pass.work.(*agent)
 	if !ok {
@@ -37,7 +38,8 @@ func (c *call) unfinished(started *journal.BranchStarted) (found *chain) {
 	for _, t := range a.turns[:len(a.turns)-1] {
 		for _, earlier := range t.calls {
 			b := earlier.branch
-			if b == nil || earlier.name != c.name || !b.setBack() || !value.Equal(inputOf(b.started), inputOf(started)) || len(b.writes()) == 0 {
+			same := b != nil && earlier.name == c.name && b.setBack() && value.Equal(inputOf(b.started), inputOf(started))
+			if !same || b.plan == nil && len(b.writes()) == 0 {
 				continue
 			}
 			if found = b; b.ended() {
@@ -94,6 +96,7 @@ func (c *chain) writes() (names []string) {
 			names = append(names, "perhaps "+name)
 		}
 	}
+	slices.Sort(names)
 	return names
 }
 

@@ -26,6 +26,7 @@ var (
 // one thing that can happen, so a test chooses their order and can crash between any two.
 type driver struct {
 	t       testing.TB
+	id      string
 	program *machine.Program
 	limits  machine.Limits
 	now     time.Time
@@ -53,7 +54,7 @@ type flight struct {
 }
 
 func newDriver(t testing.TB, program *machine.Program) *driver {
-	return &driver{t: t, program: program, limits: defaults, now: epoch}
+	return &driver{t: t, id: runID, program: program, limits: defaults, now: epoch}
 }
 
 func (d *driver) must(err error) {
@@ -66,7 +67,7 @@ func (d *driver) must(err error) {
 // start returns the run's first work, once its first event is on disk.
 func (d *driver) start(start *journal.RunStarted) machine.Work {
 	d.disk, d.saved, d.requests, d.mail = nil, 0, nil, nil
-	d.m, d.events, d.flights = machine.Start(runID, d.program, d.limits, start, d.now), nil, nil
+	d.m, d.events, d.flights = machine.Start(d.id, d.program, d.limits, start, d.now), nil, nil
 	defer d.commit()
 	return d.take(d.m.Flush())
 }
@@ -95,7 +96,7 @@ func (d *driver) commit() {
 		if opened, ok := e.Body.(*journal.RequestOpened); ok {
 			d.requests = append(d.requests, new(opened.Request))
 		} else if e.Type() == "request_withdrawn" {
-			id := journal.RequestID(runID, e.Of)
+			id := journal.RequestID(d.id, e.Of)
 			d.requests = slices.DeleteFunc(d.requests, func(r *journal.Request) bool { return r.ID == id })
 		}
 	}
@@ -185,7 +186,7 @@ func (d *driver) settle(see func(machine.Work)) {
 func (d *driver) load() (*machine.Machine, []journal.Event) {
 	events, err := journal.Decode(nil, journal.Root, d.disk)
 	d.must(err)
-	m, err := machine.Load(runID, d.program, d.limits, events)
+	m, err := machine.Load(d.id, d.program, d.limits, events)
 	d.must(err)
 	return m, events
 }

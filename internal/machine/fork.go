@@ -10,7 +10,7 @@ import (
 	"pawl/internal/workflow"
 )
 
-// A Repeat is a write that an ended run made, or may have made, and that a fork may make again.
+// A Repeat is a write that an ended run or its origins made, or may have made, and that a fork may make again.
 type Repeat struct {
 	Step      string         `json:"step"`
 	Tool      string         `json:"tool"`
@@ -76,6 +76,13 @@ func (m *Machine) Ahead(from string) []*workflow.Step {
 func (m *Machine) repeats(from string) []Repeat {
 	ahead := m.Ahead(from)
 	repeats := []Repeat{}
+	for _, w := range m.start.Origin.Writes {
+		if top, _, _ := strings.Cut(w.Step, "/"); slices.Contains(ahead, m.root.graph.Step(top)) {
+			arguments := map[string]any{} // never null, though the journal leaves out an empty map
+			maps.Copy(arguments, w.Arguments)
+			repeats = append(repeats, Repeat{Step: w.Step, Tool: w.Tool, Arguments: arguments})
+		}
+	}
 	for _, f := range m.frames {
 		c, ok := f.(*call)
 		if !ok || !c.mayHaveWritten() {

@@ -147,13 +147,13 @@ func (g *generator) output(at site) string {
 	return pick(g.Rand, "a", "log")
 }
 
-// terms gate shop.refund always, and shop.put never. The world relies on that.
+// terms gate shop.refund always, and the other writes never.
 func (g *generator) terms(key, name string) object {
 	terms := object{key: name}
 	if name == "shop.put" || name == "mail.send" {
 		terms["approval"] = false
-	} else if name == "shop.refund" && g.oneIn(3) {
-		terms["approval"] = object{"quorum": 2}
+	} else if name == "shop.refund" && !g.oneIn(3) {
+		terms["approval"] = pick(g.Rand, object{"quorum": 2}, object{"by": []any{"finance"}}, object{"by": []any{"finance"}, "quorum": 2})
 	}
 	return terms
 }
@@ -165,7 +165,7 @@ func (g *generator) agent(at site, id string, _ func() string) object {
 			bindings = append(bindings, g.terms("tool", name))
 		}
 	}
-	if g.left > 0 && g.oneIn(3) {
+	if g.left > 0 && (g.oneIn(3) || g.racy && g.oneIn(2)) {
 		bindings = append(bindings, g.flow())
 	}
 	step := object{"agent": "Do " + id + ".", "input": []any{pick(g.Rand, "a", "log", "mail")}, "tools": append([]any{}, bindings...), "ask": g.oneIn(2)}
@@ -191,7 +191,7 @@ func (g *generator) action(at site, id string, _ func() string) object {
 	default:
 		step["with"] = object{"id": g.text(at, id), "amount": "{{ n }}"}
 	}
-	step["result"] = object{g.output(at): "{{ result.ref }}"}
+	step["result"] = object{g.output(at): pick(g.Rand, "{{ result.ref }}", "{{ result.ref ?? '"+fallback+"' }}")}
 	return step
 }
 
@@ -231,17 +231,34 @@ func (g *generator) tasks(at site, _ string, _ func() string) object {
 }
 
 func (g *generator) forEach(at site, id string, _ func() string) object {
-	items, onError, concurrency := []any{"p", "q", "r"}[:g.IntN(4)], pick(g.Rand, "skip", "fail"), 1+g.IntN(3)
+	items, onError, concurrency := []any{"p", brittle, "r"}[:g.IntN(4)], pick(g.Rand, "skip", "fail"), 1+g.IntN(3)
 	if onError == "fail" && concurrency == 2 && !g.racy {
 		concurrency = 3 // or else a race decides which items start
 	}
 	inner := site{values: append(slices.Clone(at.values), id, id)}
-	return object{"for_each": items, "as": id, "on_item_error": onError, "concurrency": concurrency, "steps": g.steps(inner, 1+g.IntN(2))}
+	step := object{"for_each": items, "as": id, "on_item_error": onError, "concurrency": concurrency, "steps": g.body(inner, "{{ "+id+" }}")}
+	if onError == "skip" && !g.oneIn(3) {
+		step["failed"] = "log"
+	}
+	return step
+}
+
+// body writes the steps of a flow or an item. Often they make a call, and then read an id with no
+// path for a failure.
+func (g *generator) body(at site, id string) object {
+	if g.oneIn(2) {
+		return g.steps(at, 1+g.IntN(2))
+	}
+	ids := g.ids(2)
+	first := g.action(at, ids[0], nil)
+	first["next"] = ids[1]
+	return object{ids[0]: first, ids[1]: object{"action": "shop.get", "with": object{"id": id}}}
 }
 
 func (g *generator) flow() string {
 	name := "f" + g.ids(1)[0]
-	steps := g.steps(site{inFlow: true, values: append(slices.Clone(fieldValues), "input.id", "input.id")}, 1+g.IntN(2))
+	at := site{inFlow: true, values: append(slices.Clone(fieldValues), "input.id", "input.id")}
+	steps := g.body(at, brittle)
 	g.flows[name] = object{"params": object{"id": "text"}, "fields": simulatedFields, "steps": steps, "result": "{{ a }}-{{ len(log) }}"}
 	return "flow." + name
 }

@@ -13,8 +13,6 @@ import (
 
 	"pawl/internal/journal"
 	"pawl/internal/machine"
-	"pawl/internal/tool"
-	"pawl/internal/value"
 	"pawl/internal/workflow"
 )
 
@@ -58,8 +56,8 @@ func TestSimulatedRunsEndAsTheyWouldHave(t *testing.T) {
 	expect(t, seen, "done", "retry", "expire", "deny", "reply", "request_withdrawn", "run_resumed", "step_admitted", "call_missed", "prompted", "succeeded", "failed")
 }
 
-// Where the end does depend on races (budgets, timeouts, stopped plans, rival answers, doubts that
-// are answered with fail), every promise about writes still holds, and every run ends.
+// Where the end does depend on races (budgets, timeouts, stopped plans, rival and mistaken answers,
+// forks, restores, changed limits), the invariants still hold, and every run ends.
 func TestSimulatedRacesBreakNoPromise(t *testing.T) {
 	seen := map[string]int{}
 	eachWorkflow(t, 4**seeds, true, func(t *testing.T, seed uint64, program *machine.Program) {
@@ -67,7 +65,7 @@ func TestSimulatedRacesBreakNoPromise(t *testing.T) {
 			newSimulation(t, program, seed, true).stormy(try).run(seen)
 		}
 	})
-	expect(t, seen, "fail", "expire", "run_resumed")
+	expect(t, seen, "fail", "expire", "run_resumed", "plan_resumed", "continued flow", "continued plan", "repeat on retry", "repeat in a fork", "asked for a result", "failed items")
 }
 
 func eachWorkflow(t *testing.T, count uint64, racy bool, test func(*testing.T, uint64, *machine.Program)) {
@@ -97,7 +95,9 @@ func expect(t *testing.T, seen map[string]int, names ...string) {
 // A simulation plays one run against a world, one move at a time.
 type simulation struct {
 	*driver
+	ledger
 	world    *world
+	seen     map[string]int              // what the run has come to
 	outcomes map[*flight]machine.Outcome // that the machine has yet to hear of
 	commands []string                    // the types of the library's, as they were performed
 	moves    int
@@ -110,7 +110,8 @@ type simulation struct {
 func newSimulation(t *testing.T, program *machine.Program, seed uint64, racy bool) *simulation {
 	return &simulation{
 		driver: newDriver(t, program), outcomes: map[*flight]machine.Outcome{}, crashAt: -1,
-		world: &world{t: t, seed: seed, racy: racy, met: map[string]bool{}, results: map[string]any{}},
+		ledger: ledger{starters: people[:1:1], sent: map[string]sending{}, made: map[string]any{}},
+		world:  &world{t: t, seed: seed, racy: racy, met: map[string]bool{}, results: map[string]any{}},
 	}
 }
 
@@ -121,8 +122,9 @@ func (s *simulation) stormy(try uint64) *simulation {
 
 // run returns how the run ended and what it wrote, and counts what it came to on the way.
 func (s *simulation) run(seen map[string]int) string {
-	s.start(&journal.RunStarted{Starter: "ann", ByHand: true, Filter: true})
-	for ; s.move(); s.moves++ {
+	s.seen = seen
+	s.start(&journal.RunStarted{Starter: people[0], ByHand: true, Filter: true})
+	for ; s.move() || s.goOn(); s.moves++ {
 		if s.moves > mostMoves {
 			s.t.Fatalf("the run does not end:\n%s", s.disk)
 		}
@@ -138,12 +140,7 @@ func (s *simulation) run(seen map[string]int) string {
 	for _, name := range s.commands {
 		seen[name]++
 	}
-	for _, e := range s.events {
-		seen[e.Type()]++
-		if answered, ok := e.Body.(*journal.RequestAnswered); ok {
-			seen[string(answered.Decision)]++
-		}
-	}
+	s.tally()
 	countKinds(seen, s.program.Workflow.Steps, run.Steps)
 	ending := slices.Clone(s.world.writes)
 	for _, step := range run.Steps {
@@ -151,6 +148,26 @@ func (s *simulation) run(seen map[string]int) string {
 	}
 	slices.Sort(ending)
 	return fmt.Sprintln(run.Status, deref(run.Answer), deref(run.Reason), problem(run.Error), run.Fields, run.External) + strings.Join(ending, "\n")
+}
+
+func (s *simulation) tally() {
+	for _, e := range s.events {
+		s.seen[e.Type()]++
+		switch b := e.Body.(type) {
+		case *journal.RequestAnswered:
+			s.seen[string(b.Decision)]++
+		case *journal.RequestOpened:
+			if b.Request.Made {
+				s.seen["asked for a result"]++
+			}
+		case *journal.BranchStarted:
+			if b.Continues != 0 && s.events[b.Continues-1].Body.(*journal.BranchStarted).Plan != nil {
+				s.seen["continued plan"]++
+			} else if b.Continues != 0 {
+				s.seen["continued flow"]++
+			}
+		}
+	}
 }
 
 func countKinds(seen map[string]int, steps []*workflow.Step, passes []machine.Step) {
@@ -192,26 +209,6 @@ func (s *simulation) move() bool {
 	return true
 }
 
-func (s *simulation) upset() {
-	upsets := []func(){s.crash, s.stop, func() { s.stop(); s.resume() }, func() { s.crash(); s.m.Contested = true }}
-	if s.world.racy {
-		upsets = append(upsets, s.resume, s.rival, func() { s.now = s.now.Add(pick(s.storm, time.Second, 8*24*time.Hour)) })
-	}
-	pick(s.storm, upsets...)()
-}
-
-// rival denies a request, perhaps just after someone else has decided it.
-func (s *simulation) rival() {
-	if len(s.requests) == 0 {
-		return
-	}
-	r := s.requests[len(s.requests)-1]
-	decided := r.Answer != nil
-	if err := s.answer(r, journal.Answer{Decision: journal.Deny, By: "rival"}); decided && err == nil {
-		s.t.Fatalf("request %s was decided twice", r.ID)
-	}
-}
-
 func (s *simulation) possible() (moves []func()) {
 	if s.hasMail() {
 		moves = append(moves, func() { s.readMail() })
@@ -224,10 +221,13 @@ func (s *simulation) possible() (moves []func()) {
 	}
 	if s.m.Status() == journal.Stopped && !s.hasMail() {
 		moves = append(moves, s.resume)
+		if s.storm != nil && s.world.racy && len(s.flights) == 0 && !s.dirty() {
+			moves = append(moves, s.fork)
+		}
 	}
 	for _, f := range s.flights {
 		if outcome, performed := s.outcomes[f]; performed {
-			moves = append(moves, func() { s.leaveNoWriteBehind(s.land(f, outcome).Events) })
+			moves = append(moves, func() { s.check(s.land(f, outcome).Events) })
 		} else {
 			moves = append(moves, func() { s.send(f) })
 		}
@@ -236,9 +236,12 @@ func (s *simulation) possible() (moves []func()) {
 		if r.Answer != nil || r.Overdue(s.now) {
 			continue
 		}
-		_, seq := journal.SplitID(r.ID)
-		if answer, given := s.world.opinion(r, journal.RequestID(runID, s.events[seq-1].Of)); given {
-			moves = append(moves, func() { s.must(s.answer(r, answer)) })
+		var result any
+		if _, seq := journal.SplitID(r.ID); r.Kind == journal.Doubt {
+			result = s.made[s.identity(s.events[seq-1].Of)]
+		}
+		if answer, given := s.world.opinion(r, result); given {
+			moves = append(moves, func() { s.decide(r, answer) })
 		}
 	}
 	return moves
@@ -248,13 +251,13 @@ func (s *simulation) possible() (moves []func()) {
 func (s *simulation) work() {
 	ended := s.m.Status().Ended()
 	work := s.advance()
-	s.leaveNoWriteBehind(work.Events)
+	s.check(work.Events)
 	for _, command := range work.Commands {
 		switch c := command.(type) {
 		case machine.Cancel:
 			continue
 		case machine.CallTool:
-			s.justify(c)
+			s.checkSigned(c)
 		}
 		if ended {
 			s.t.Fatalf("an ended run gives the command %+v:\n%s", command, s.disk)
@@ -262,77 +265,16 @@ func (s *simulation) work() {
 	}
 }
 
-// leaveNoWriteBehind checks that no step ends while a write of its own is under way or in doubt.
-func (s *simulation) leaveNoWriteBehind(events []journal.Event) {
-	for _, e := range events {
-		if e.Type() != "step_ended" {
-			continue
-		}
-		step, _ := s.m.Describe(e)
-		within := func(path string) bool { return strings.HasPrefix(path+"/", step+"/") }
-		writing := slices.ContainsFunc(s.flights, func(f *flight) bool {
-			c, _ := f.command.(machine.CallTool)
-			return c.Call.Writes && within(c.Step)
-		})
-		doubted := slices.ContainsFunc(s.requests, func(r *journal.Request) bool {
-			return r.Kind == journal.Doubt && r.Answer == nil && within(r.Step)
-		})
-		if writing || doubted {
-			s.t.Fatalf("%s ends before its write has an outcome:\n%s", step, s.disk)
-		}
-	}
-}
-
-// justify checks, from the events alone, that a call is not done, not in doubt, and approved.
-func (s *simulation) justify(c machine.CallTool) {
-	var approval, doubt *journal.Request
-	var unsure, used, void bool
-	opened := map[int]*journal.Request{}
-	for _, e := range s.events[c.ID:] {
-		switch b := e.Body.(type) {
-		case *journal.CallEnded:
-			if e.Of == c.ID && b.Status == journal.Succeeded {
-				s.t.Fatalf("call %d is made again, although its result is recorded:\n%s", c.ID, s.disk)
-			}
-		case *journal.CallMissed:
-			if e.Of == c.ID && b.Status == tool.Unknown && c.Call.Writes {
-				unsure, used, doubt = !c.Call.Spec.Idempotent, true, nil
-			}
-		case *journal.RequestOpened:
-			if opened[e.Seq] = new(b.Request); e.Of == c.ID && b.Request.Kind == journal.Doubt {
-				doubt = opened[e.Seq]
-			} else if e.Of == c.ID {
-				approval, void = opened[e.Seq], false
-			}
-		case *journal.RequestAnswered:
-			if r := opened[e.Of]; r != nil {
-				r.Take(b.Answer)
-			}
-		case *journal.RunResumed:
-			void = true
-		}
-	}
-	says := func(r *journal.Request, decision journal.Decision) bool {
-		return r != nil && r.Answer != nil && r.Answer.Decision == decision
-	}
-	if unsure && !says(doubt, journal.Retry) {
-		s.t.Fatalf("call %d is repeated blindly:\n%s", c.ID, s.disk)
-	}
-	approved := says(approval, journal.Approve) && value.Equal(approval.Arguments, c.Call.Arguments) && (used || !void)
-	if c.Call.Spec.Name == "shop.refund" && !approved {
-		s.t.Fatalf("call %d has no approval that holds:\n%s", c.ID, s.disk)
-	}
-}
-
 func (s *simulation) send(f *flight) {
 	intent := func(e journal.Event) bool { return e.Of == f.id && e.Type() == "call_sent" }
-	if c, ok := f.command.(machine.CallTool); ok && c.Call.Spec.Writes() {
-		if !slices.ContainsFunc(s.events[:s.saved], intent) || slices.ContainsFunc(s.events[s.saved:], intent) {
-			s.t.Fatalf("call %d leaves before its intent is on disk:\n%s", f.id, s.disk)
-		}
-	}
 	if id, _ := libraryCommand(f.command); id != 0 {
 		s.libraryUse(f)
 	}
 	s.outcomes[f] = s.world.perform(f)
+	if c, ok := f.command.(machine.CallTool); ok && c.Call.Spec.Writes() {
+		if !slices.ContainsFunc(s.events[:s.saved], intent) || slices.ContainsFunc(s.events[s.saved:], intent) {
+			s.broken("call %d leaves before its intent is on disk", f.id)
+		}
+		s.checkRepeat(c, s.outcomes[f].Tool)
+	}
 }

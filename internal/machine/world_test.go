@@ -18,8 +18,11 @@ import (
 	"pawl/internal/value"
 )
 
-// flaky starts the id of a call that is rejected once. Only a step with retry makes one.
-const flaky = "flaky"
+const (
+	flaky    = "flaky"    // starts the id of a call that is rejected once. Only a step with retry makes one
+	brittle  = "brittle"  // is the id of a read that is rejected: always, or in a racy world once
+	fallback = "fallback" // is what a step makes of a reply without a ref
+)
 
 // A world is the services, the model and the people of one simulated run. What each does follows
 // from what it is asked, and not from when, but for passing faults that a run has to get over.
@@ -73,20 +76,18 @@ func (w *world) serve(c machine.CallTool, cancelled bool) tool.Outcome {
 	}
 	fate, first := dice.IntN(10), w.first(c.Step, call.Spec.Name, id)
 	switch {
-	case fate == 0, first && strings.HasPrefix(id, flaky):
+	case fate == 0, first && strings.HasPrefix(id, flaky), id == brittle && (first || !w.racy):
 		return tool.Outcome{Status: tool.Rejected, Error: "no"}
 	case first && fate == 1:
 		return tool.Outcome{Status: tool.Unsent, Error: "connection refused"}
-	case first && fate == 2:
+	case first && (fate == 2 || fate == 4 && w.racy):
 		return tool.Outcome{Status: tool.Unknown, Error: "the request was lost"}
 	}
-	if call.Writes && w.results[call.Key] == nil {
+	if call.Writes && (w.results[call.Key] == nil || !call.Spec.Idempotent) {
 		w.results[call.Key] = result
 		w.writes = append(w.writes, fmt.Sprint(c.Step, " ", call.Spec.Name, " ", value.Format(call.Arguments)))
-	} else if call.Writes && !call.Spec.Idempotent {
-		w.t.Fatalf("the write %s in %s happened twice", call.Key, c.Step)
 	}
-	if first && fate == 3 {
+	if first && (fate == 3 || fate == 5 && w.racy) {
 		return tool.Outcome{Status: tool.Unknown, Error: "the reply was lost"}
 	}
 	return tool.Outcome{Status: tool.Done, Result: result}
@@ -94,7 +95,8 @@ func (w *world) serve(c machine.CallTool, cancelled bool) tool.Outcome {
 
 var (
 	incidental = regexp.MustCompile(`It is now \S+|(?s)\nYour last reply.*`)
-	planID     = regexp.MustCompile(runID + `-\d+`)
+	planID     = regexp.MustCompile(`f*` + runID + `-\d+`)
+	planFailed = regexp.MustCompile(`"summary":"(failed|stopped)`)
 )
 
 // think makes its calls in the first turn, and then finishes with a digest of all that it has read.
@@ -120,6 +122,8 @@ func (w *world) think(c machine.CallModel, cancelled bool) machine.Outcome {
 		return fail(chat.TooLong)
 	case turn == 0 && len(calls) > 0:
 		reply.Calls = calls
+	case turn < 4 && len(w.again(messages, calls)) > 0 && (!plans || w.dice(task, turn, "again").IntN(3) > 0):
+		reply.Calls = w.again(messages, calls)
 	case plans && w.racy && turn < 4 && dice.IntN(3) > 0:
 		reply.Calls = []chat.Call{{Name: pick(w.dice(task, turn), "plan_stop", "plan_resume", "plan_status"), Arguments: `{"id":"` + planID.FindString(fmt.Sprint(messages[2].Results)) + `"}`}}
 	case fate == 4, fate == 5 && turn < 2:
@@ -128,6 +132,17 @@ func (w *world) think(c machine.CallModel, cancelled bool) machine.Outcome {
 		reply.Calls = []chat.Call{w.finish(c.Request, task, len(calls) > 0)}
 	}
 	return machine.Outcome{Reply: reply}
+}
+
+// again returns those of the first turn's flows and plans that the model has just heard to fail.
+func (w *world) again(messages []chat.Message, calls []chat.Call) []chat.Call {
+	last := messages[len(messages)-1]
+	return slices.DeleteFunc(slices.Clone(calls), func(call chat.Call) bool {
+		if call.Name == "plan_start" {
+			return !w.racy || !planFailed.MatchString(fmt.Sprint(last.Results, last.Text))
+		}
+		return !strings.HasPrefix(call.Name, "fs") || !slices.ContainsFunc(last.Results, func(r chat.Result) bool { return r.Name == call.Name && r.IsError })
+	})
 }
 
 func (w *world) wishes(c machine.CallModel, dice *rand.Rand) (calls []chat.Call) {
@@ -175,20 +190,24 @@ func (w *world) finish(r chat.Request, task string, called bool) chat.Call {
 	return chat.Call{Name: "finish", Arguments: value.Format(object{"fields": fields, "answer": digest})}
 }
 
-// opinion returns the next answer to a request, or false if people let it expire. The answer to a
-// doubt, which is about the call with that key, is the truth.
-func (w *world) opinion(r *journal.Request, key string) (journal.Answer, bool) {
-	answer := journal.Answer{Decision: journal.Approve, By: fmt.Sprint("user", len(r.Signatures))}
+// opinion returns the next answer to a request, or false if people let it expire. Result is that of
+// a doubted write which was made. Only in a racy world do people get that wrong, or leave it out.
+func (w *world) opinion(r *journal.Request, result any) (journal.Answer, bool) {
+	answer := journal.Answer{Decision: journal.Approve}
 	about := subject(r.Arguments)
 	if r.Kind != journal.Doubt {
 		about += r.Message
 	}
 	fate := w.dice(r.Step, r.Kind, about).IntN(10)
 	switch {
-	case r.Kind == journal.Doubt && w.racy && fate < 3:
+	case r.Made:
+		answer.Decision, answer.Result = journal.Done, result
+	case r.Kind == journal.Doubt && w.racy && fate < 2:
 		answer.Decision = journal.Fail
-	case r.Kind == journal.Doubt && w.results[key] != nil:
-		answer.Decision, answer.Result = journal.Done, w.results[key]
+	case r.Kind == journal.Doubt && w.racy && fate < 5:
+		answer.Decision = journal.Done
+	case r.Kind == journal.Doubt && result != nil && (!w.racy || fate < 8):
+		answer.Decision, answer.Result = journal.Done, result
 	case r.Kind == journal.Doubt:
 		answer.Decision = journal.Retry
 	case fate == 0:
@@ -197,7 +216,7 @@ func (w *world) opinion(r *journal.Request, key string) (journal.Answer, bool) {
 		answer.Decision = journal.Deny
 	case r.Kind == journal.Question:
 		answer.Decision, answer.Text = journal.Reply, "Yes."
-	case fate == 2 && r.Tool != "" && r.Edits == 0:
+	case fate < 4 && r.Tool != "" && r.Edits == 0 && len(r.Signatures)+1 >= r.Quorum:
 		answer.Arguments = object{"amount": json.Number("7")}
 	}
 	return answer, true

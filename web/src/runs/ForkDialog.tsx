@@ -61,11 +61,11 @@ export function ForkDialog({ run, steps, passes, onClose }: Props) {
 
 function Repeats({ repeats }: { repeats: Schema<"MachineRepeat">[] }) {
   const { shown, more } = useFirst(repeats.length, 10, "writes");
-  if (repeats.length === 0) return <Text size="sm">This run wrote nothing from that step on, so a fork repeats no write.</Text>;
+  if (repeats.length === 0) return <Text size="sm">Nothing was written from that step on, so a fork repeats no write.</Text>;
   return (
     <>
       <Alert color="yellow" p="sm" icon={<IconAlertTriangle size={18} />}>
-        The fork may repeat {plural(repeats.length, "write")} of this run.
+        The fork may repeat {plural(repeats.length, "write")} of this run, or of those that it was forked from.
       </Alert>
       {repeats.slice(0, shown).map((repeat, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a loop may have made the same write twice
