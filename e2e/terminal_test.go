@@ -101,6 +101,16 @@ func TestEditAndDenyInPlace(t *testing.T) {
 	p.hasPaid("[]")
 }
 
+func TestAPromptRefusesAnAmbiguousNumberThatSetTakes(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	file := p.write("pay.yaml", `{fields: {sum: number}, trigger: {form: [sum]}, steps: {pay: {action: shop.refund, with: {order: A-1001, amount: "{{ sum }}"}}}}`)
+	term := p.terminal("", "run", file).answers("sum", "12.500").shows("write 12500 or 12.50").answers("sum", "12.50")
+	term.answers(choices, "e").answers("(12.50)", "1.200").answers(choices, "a").shows("write 1200 or 1.20").answers(choices, "later").exits(3)
+	p.run(0, "approve", p.latest(), "--set", "amount=1.200")
+	p.hasPaid(`[{"id":"R-1","order":"A-1001","amount":1.200}]`)
+}
+
 func TestAPromptGivesWay(t *testing.T) {
 	t.Parallel()
 	t.Run("to an answer from elsewhere", func(t *testing.T) {

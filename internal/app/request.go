@@ -25,6 +25,8 @@ type AnswerInput struct {
 	Reason    string           `json:"reason,omitempty"`
 	Arguments map[string]any   `json:"arguments,omitempty"` // changes to an approval's; text is read as people type it
 	Result    any              `json:"result,omitempty"`    // of a doubted write that is done
+	// DecimalPoint reads a text such as "12.500" among Arguments as 12.5. Otherwise it is refused as ambiguous.
+	DecimalPoint bool `json:"decimal_point,omitempty"`
 	// Edits, if given, is the request's `edits` as the caller saw it. After another edit the answer is refused.
 	Edits *int `json:"edits,omitempty"`
 	Wait
@@ -124,6 +126,9 @@ func (a *App) answer(ctx context.Context, caller *auth.Caller, request *store.Re
 	}
 	if answer.Arguments != nil {
 		if answer.Arguments, err = loaded.Machine.Edit(&request.Request, in.Arguments); err != nil {
+			return err
+		}
+		if err := in.checkTyped(answer.Arguments); err != nil {
 			return err
 		}
 		if value.Equal(answer.Arguments, request.Arguments) {

@@ -24,6 +24,7 @@ import (
 type Values struct {
 	Input map[string]any `json:"input,omitempty"`
 	// Typed holds values as people type them, and wins over Input. A collecting field takes several.
+	// A number such as 12.500 is refused as ambiguous.
 	Typed map[string][]string `json:"typed,omitempty"`
 }
 
@@ -202,7 +203,7 @@ func (a *App) read(field *value.Field, input any, typed []string, uploads *map[s
 		case field.Type == value.File:
 			v, err = a.readUpload(v, uploads)
 		case len(typed) > 0:
-			v, err = field.Parse(text)
+			v, err = field.ParseTyped(text)
 		default:
 			v, err = field.Coerce(v)
 		}

@@ -25,7 +25,7 @@ func approveCommand(e *env) *cobra.Command {
 			}
 			changes[name] = text
 		}
-		return s.answer(ctx, app.AnswerInput{ID: args[0], Decision: journal.Approve, Arguments: changes})
+		return s.answer(ctx, app.AnswerInput{ID: args[0], Decision: journal.Approve, Arguments: changes, DecimalPoint: true})
 	})
 	cmd.Flags().StringArrayVar(&sets, "set", nil, "change an argument first, as `ARG=VALUE`")
 	return s.on(cmd)

@@ -178,24 +178,28 @@ func (e *env) values(ctx context.Context, input map[string]any, sets []string, f
 	return values, nil
 }
 
-// give adds what a person typed for a field. For a file that is its path.
+// give adds what a person wrote for a field. For a file that is its path. A number goes as input,
+// where a point is decimal, since a script's --set must mean the same everywhere.
 func (e *env) give(ctx context.Context, values app.Values, field app.FormField, text string) error {
-	if field.Type != value.File || text == "" {
+	var given any = text
+	switch {
+	case field.Type == value.File && text != "":
+		data, err := e.readBytes(ctx, text)
+		if err != nil {
+			return err
+		}
+		given = map[string]any{"name": filepath.Base(displayName(text)), "content": base64.StdEncoding.EncodeToString(data)}
+	case field.Type != value.Number:
 		values.Typed[field.Name] = append(values.Typed[field.Name], text)
 		return nil
 	}
-	data, err := e.readBytes(ctx, text)
-	if err != nil {
-		return err
-	}
-	upload := map[string]any{"name": filepath.Base(displayName(text)), "content": base64.StdEncoding.EncodeToString(data)}
 	switch earlier, _ := values.Input[field.Name].([]any); {
 	case field.Collect:
-		values.Input[field.Name] = append(earlier, upload)
+		values.Input[field.Name] = append(earlier, given)
 	case values.Input[field.Name] != nil:
 		return fault.New(fault.Invalid, "%s: it is given more than once, but holds one value", field.Name)
 	default:
-		values.Input[field.Name] = upload
+		values.Input[field.Name] = given
 	}
 	return nil
 }

@@ -133,7 +133,7 @@ func (e *env) askMissing(ctx context.Context, values app.Values, form []app.Form
 				continue
 			}
 			if field.Type != value.File {
-				_, err = field.Parse(text)
+				_, err = field.ParseTyped(text)
 			}
 			if err == nil {
 				err = e.give(ctx, values, field, text)

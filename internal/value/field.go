@@ -128,7 +128,20 @@ func Fold(text string) string {
 	return norm.NFC.String(cases.Fold().String(norm.NFD.String(text)))
 }
 
-// Parse reads one value from text that a person typed. A json field takes JSON.
+// ParseTyped is Parse for a form or a prompt, where a point may group thousands. A form shows the
+// field's default, so that is taken as it stands.
+func (f *Field) ParseTyped(text string) (any, error) {
+	v, err := f.Parse(text)
+	if err != nil || f.Type != Number {
+		return v, err
+	}
+	if defaults, _ := f.Default.([]any); v == f.Default || slices.Contains(defaults, v) {
+		return v, nil
+	}
+	return v, CheckTyped(v)
+}
+
+// Parse reads one value from text. A json field takes JSON.
 func (f *Field) Parse(text string) (any, error) {
 	if f.Type != JSON {
 		return f.Coerce(text)

@@ -111,7 +111,8 @@ func CheckNumber(number json.Number) error {
 // grouped matches thousands, and India's lakhs and crores, once each separator is an underscore.
 var grouped = lazyPattern(`^[1-9]\d{0,2}(_\d{3})+$|^[1-9]\d?(_\d\d)+_\d{3}$`)
 
-// ParseNumber reads a number as people type it, and keeps its digits.
+// ParseNumber reads a number with local separators, and keeps its digits. A lone point is decimal,
+// as in JSON and YAML.
 func ParseNumber(text string) (json.Number, error) {
 	s := trim(text)
 	if !IsNumber(s) {
@@ -121,6 +122,28 @@ func ParseNumber(text string) (json.Number, error) {
 		}
 	}
 	return json.Number(s), CheckNumber(json.Number(s))
+}
+
+var pointedThousands = lazyPattern(`^(-?[1-9]\d{0,2})\.(\d{3})$`)
+
+// CheckTyped refuses a value that was read from a person's typing if it is a number such as 12.500,
+// which in much of the world means 12500.
+func CheckTyped(v any) error {
+	number, _ := v.(json.Number)
+	if parts := pointedThousands().FindStringSubmatch(string(number)); parts != nil {
+		return ambiguous(string(number), "point", parts[1], parts[2])
+	}
+	return nil
+}
+
+// ambiguous suggests each reading in a form that is not ambiguous itself.
+func ambiguous(text, separator, before, after string) error {
+	decimals, shortened := strings.CutSuffix(after, "0")
+	if !shortened {
+		decimals += "0"
+	}
+	return fmt.Errorf("%s is ambiguous: the %s may group thousands or start the decimals; write %s or %s",
+		Brief(text), separator, before+after, before+"."+decimals)
 }
 
 // respell turns a number with local separators into JSON's syntax.
@@ -142,8 +165,7 @@ func respell(text string) (string, error) {
 	if i := strings.LastIndexAny(s, ".,"); i >= 0 && strings.IndexByte(s, s[i]) == i {
 		whole, fraction = s[:i], "."+s[i+1:]
 		if s[i] == ',' && len(whole) <= 3 && exponent == "" && grouped().MatchString(whole+"_"+s[i+1:]) {
-			return "", fmt.Errorf("%s is ambiguous: the comma may group thousands or start the decimals; write %s or %s",
-				Brief(text), sign+whole+s[i+1:], sign+whole+fraction)
+			return "", ambiguous(text, "comma", sign+whole, s[i+1:])
 		}
 	}
 	if i := strings.IndexAny(whole, ".,_"); i >= 0 {

@@ -66,6 +66,9 @@ export function agentReply(outputs: FormField[], { answer, entries }: AgentMock)
   return { text: answer || "A mocked answer.", ...(outputs.length > 0 && { fields, no_value }) };
 }
 
+/** A form refuses 1.125 as ambiguous, and takes 1.1250. */
+const numberText = (value: unknown) => textOf(value).replace(/^-?[1-9]\d{0,2}\.\d{3}$/, (digits) => `${digits}0`);
+
 /** Returns what the workflow's latest run started with, but for its files. */
 export async function lastInput(workflow: string, form: FormField[]): Promise<Entries> {
   const [run] = (await api("GET /runs", { query: { workflow, limit: 1 } })).runs;
@@ -73,9 +76,9 @@ export async function lastInput(workflow: string, form: FormField[]): Promise<En
   const [start] = ofType((await api("GET /runs/{id}/journal", { path: { id: run.id } })).events, "run_started");
   const typed = form.filter(({ type }) => type !== "file");
   return Object.fromEntries(
-    typed.map(({ name, collect }) => {
+    typed.map(({ name, type, collect }) => {
       const values = (start?.data.fields ?? []).filter(({ field }) => field === name).map(({ value }) => value);
-      return [name, (collect ? values.flat() : values).map(textOf)];
+      return [name, (collect ? values.flat() : values).map(type === "number" ? numberText : textOf)];
     }),
   );
 }
