@@ -14,7 +14,8 @@ trigger:
   type: webhook                    # fills payload
   secret: incidents
   when: "{{ payload.state == 'firing' }}"
-  key: "{{ payload.id }} {{ payload.state }}"   # a monitor repeats an alert for as long as it lasts
+  key: "{{ payload.id }}"          # a monitor repeats an alert for as long as it lasts
+  reset: "{{ payload.state == 'resolved' }}"   # after that, the same alert is a new incident
 
 steps:
   triage:

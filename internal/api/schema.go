@@ -50,7 +50,7 @@ func newSchemas() *schemas {
 	enum(s, journal.Approve, journal.Deny, journal.Reply, journal.Done, journal.Retry, journal.Fail, journal.Expire,
 		journal.Remind, journal.Escalate)
 	enum(s, chat.Passing, chat.CutOff, chat.TooLong, chat.Permanent)
-	enum(s, tool.Done, tool.Rejected, tool.Unsent, tool.Unknown, tool.Unusable, tool.NowWrites)
+	enum(s, tool.Done, tool.Rejected, tool.Unsent, tool.Unknown, tool.Unusable, tool.NowWrites, tool.Loops)
 	enum(s, value.Text, value.Number, value.Boolean, value.Choice, value.Date, value.JSON, value.File)
 	enum(s, value.Is, value.IsNot, value.OneOf, value.IsEmpty, value.Below, value.AtMost, value.Above, value.AtLeast,
 		value.Before, value.After, value.Contains, value.Matches)

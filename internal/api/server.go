@@ -11,6 +11,7 @@ import (
 	"pawl/internal/app"
 	"pawl/internal/config"
 	"pawl/internal/fault"
+	"pawl/internal/tool"
 )
 
 const jsonMedia = "application/json"
@@ -76,6 +77,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	maps.Copy(header, safeHeaders)
 	if s.secure(r) {
 		header.Set("Strict-Transport-Security", "max-age=31536000")
+	}
+	if chain := r.Header.Get(tool.ChainHeader); chain != "" {
+		r = r.WithContext(app.WithChain(r.Context(), tool.ParseChain(chain)))
 	}
 	s.traced.ServeHTTP(w, r)
 }

@@ -41,7 +41,7 @@ type site struct {
 	stop     func()
 }
 
-// newSite takes more of pawl.yaml, in which $URL is the site's own.
+// newSite takes more of pawl.yaml, in which $URL and $HOST are the site's own.
 func newSite(t testing.TB, settings ...string) *site {
 	t.Helper()
 	listener := listen(t, "127.0.0.1:0")
@@ -50,7 +50,7 @@ func newSite(t testing.TB, settings ...string) *site {
 		apptest.WriteKey(t, s.dir)
 	}
 	text := strings.Join(append(settings, `services: {shop: {mcp: {url: "`+s.shop.URL+`"}}}`), "\n")
-	must(t, os.WriteFile(filepath.Join(s.dir, "pawl.yaml"), []byte(strings.ReplaceAll(text, "$URL", s.url)), 0o600))
+	must(t, os.WriteFile(filepath.Join(s.dir, "pawl.yaml"), []byte(strings.NewReplacer("$URL", s.url, "$HOST", listener.Addr().String()).Replace(text)), 0o600))
 	s.serve(listener)
 	s.admin = s.user("root", auth.Admin)
 	return s

@@ -179,7 +179,7 @@ func (a *App) fork(ctx context.Context, in ResumeInput) (*machine.Run, error) {
 	origin := loaded.Events[0].Body.(*journal.RunStarted)
 	watcher, err := a.runner.Start(ctx, runner.Launch{
 		Program: loaded.Run.Program, Workflow: loaded.Run.Workflow, Version: loaded.Run.Version,
-		Start: journal.RunStarted{Test: origin.Test, Mocks: origin.Mocks, Starter: caller.Name, ByHand: true, Fields: fields, Fork: in.ID, From: in.From, Origin: loaded.Machine.Origin()},
+		Start: journal.RunStarted{Test: origin.Test, Mocks: origin.Mocks, Starter: caller.Name, ByHand: true, Fields: fields, Fork: in.ID, From: in.From, AutomaticSenders: origin.AutomaticSenders, Origin: loaded.Machine.Origin()},
 	})
 	if err != nil {
 		return nil, err

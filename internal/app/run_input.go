@@ -54,7 +54,7 @@ func form(w *workflow.Workflow) []FormField {
 
 // opening returns a run's first event, and names every problem with its values at once.
 func (a *App) opening(w *workflow.Workflow, given Values, saved []byte) (start journal.RunStarted, err error) {
-	if given, start.Discard, err = a.withEvent(w, given, saved); err != nil {
+	if given, start, err = a.withEvent(w, given, saved); err != nil {
 		return start, err
 	}
 	start.Filter = saved != nil
@@ -90,13 +90,13 @@ func (f FormField) hint() string {
 }
 
 // withEvent adds what the trigger itself would fill, where the starter has not.
-func (a *App) withEvent(w *workflow.Workflow, given Values, saved []byte) (_ Values, discard string, err error) {
+func (a *App) withEvent(w *workflow.Workflow, given Values, saved []byte) (_ Values, start journal.RunStarted, err error) {
 	event := map[string]any{}
 	switch kind := w.Trigger.Type; {
 	case saved != nil && kind != workflow.Email:
-		return given, "", invalid("a mail can start only a workflow with an email trigger; that of %s is %s", w.Name, kind)
+		return given, start, invalid("a mail can start only a workflow with an email trigger; that of %s is %s", w.Name, kind)
 	case saved != nil:
-		event, discard, err = a.readMail(saved)
+		event, start, err = a.readMail(saved)
 	case kind == workflow.Schedule:
 		event["scheduled_at"] = scheduledAt(w, time.Now().Truncate(time.Second))
 	case kind == workflow.Webhook:
@@ -106,17 +106,18 @@ func (a *App) withEvent(w *workflow.Workflow, given Values, saved []byte) (_ Val
 		}
 	}
 	maps.Copy(event, given.Input)
-	return Values{Input: event, Typed: given.Typed}, discard, err
+	return Values{Input: event, Typed: given.Typed}, start, err
 }
 
-func (a *App) readMail(saved []byte) (fields map[string]any, discard string, err error) {
+// readMail returns a mail's fields, and all else that it gives the start of its run.
+func (a *App) readMail(saved []byte) (fields map[string]any, start journal.RunStarted, err error) {
 	fields = map[string]any{}
 	if err := withinLimit("the mail", len(saved), a.config.Limits.FileBytes); err != nil {
-		return fields, "", err
+		return fields, start, err
 	}
 	message, err := mail.Read(saved)
 	if err != nil {
-		return fields, "", err
+		return fields, start, err
 	}
 	attachments := make([]any, len(message.Attachments))
 	for i, attachment := range message.Attachments {
@@ -128,10 +129,14 @@ func (a *App) readMail(saved []byte) (fields map[string]any, discard string, err
 			fields[name] = address
 		}
 	}
-	if message.Automatic != "" {
-		discard = "The mail is automatic: " + message.Automatic
+	start.AutomaticSenders, start.Chain = message.AutomaticSenders, message.Chain
+	switch {
+	case message.Automatic != "":
+		start.Discard = "The mail is automatic: " + message.Automatic
+	case message.FailsDMARC:
+		start.Discard = "The mail's sender may be forged: the server that received it marked it dmarc=fail in Authentication-Results."
 	}
-	return fields, discard, nil
+	return fields, start, nil
 }
 
 // fill reads values into writes. A field that fails still has its write, so it is not also missed.

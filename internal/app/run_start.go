@@ -112,7 +112,11 @@ func (a *App) liveProgram(ctx context.Context, stored *store.Workflow) (*machine
 	case !stored.Active:
 		return nil, fault.New(fault.Conflict, "%s is deactivated", stored.Published.Name)
 	}
-	return a.runner.Program(ctx, stored.Published.Program)
+	program, err := a.runner.Program(ctx, stored.Published.Program)
+	if err != nil {
+		return nil, err
+	}
+	return program, a.outgrownDemo(program)
 }
 
 // launch freezes a program that no run has used yet, and starts it.
@@ -125,6 +129,10 @@ func (a *App) launch(ctx context.Context, program *machine.Program, start journa
 }
 
 func (a *App) begin(ctx context.Context, program *machine.Program, launch runner.Launch, wait Wait) (*machine.Run, error) {
+	launch.Start.Chain = chainOf(ctx)
+	if loop := a.overlong(launch.Start.Chain); loop != "" {
+		return nil, fault.New(fault.Conflict, "%s", loop)
+	}
 	a.rehearse(launch.Workflow, &launch.Start)
 	w := program.Workflow
 	models := modelsOf(program, w.Steps)

@@ -39,7 +39,7 @@ func (a *App) byHand(caller *auth.Caller, program *machine.Program, given Values
 		return start, invalid("event, from and until go only with a test run: set test to true")
 	case t.From == "":
 		start, err = a.opening(w, given, mail)
-		if t.Event && fault.CodeOf(err) == fault.Invalid && (eventFields{w.Fields, start.Fields}).unwanted(w.Trigger) {
+		if t.Event && fault.CodeOf(err) == fault.Invalid && (eventFields{w.Fields, start.Fields}).is(w.Trigger.When, false) {
 			err = nil // as for a post to a webhook
 		}
 	case t.Event || mail != nil:

@@ -8,6 +8,7 @@ import (
 
 	"pawl/internal/auth"
 	"pawl/internal/store"
+	"pawl/internal/trigger"
 	"pawl/internal/workflow"
 )
 
@@ -23,13 +24,15 @@ type Trigger struct {
 	Name     string `json:"name"`
 	Type     string `json:"type" enum:"form,webhook,email,schedule"`
 	// Status is starting until a server has first checked it.
-	Status string             `json:"status" enum:"starting,healthy,failing,deactivated"`
+	Status string             `json:"status" enum:"starting,healthy,blocked,failing,deactivated"`
 	Detail string             `json:"detail,omitempty"` // a schedule's rule, or the account and folder that are watched
 	Cron   *workflow.CronLine `json:"cron,omitempty"`
 	// Address is the URL of a hook or form, or only its path while server.url is not set.
 	Address   string    `json:"address,omitempty"`
 	LastEvent time.Time `json:"last_event,omitzero"`
 	LastRun   string    `json:"last_run,omitempty"` // that event's
+	// Blocked is there while a schedule's ticks wait for a run that has waited for a person.
+	Blocked *trigger.Hold `json:"blocked,omitempty"`
 	store.TriggerHealth
 }
 
@@ -80,16 +83,9 @@ func (a *App) describeTrigger(ctx context.Context, stored store.Trigger) (*Trigg
 		return nil, err
 	}
 	w := program.Workflow
-	t := &Trigger{Workflow: stored.Workflow, Name: w.Name, Type: stored.Kind, Status: "healthy", Detail: w.Trigger.Detail(), Cron: w.Trigger.CronLine(), TriggerHealth: stored.TriggerHealth}
-	switch {
-	case a.demo && w.Trigger.Type == workflow.Email:
-		t.Status, t.Detail, t.TriggerHealth = "deactivated", "the demo watches no mailbox", store.TriggerHealth{}
-	case stored.Version == 0:
-		t.Status = "deactivated"
-	case !stored.FailingSince.IsZero():
-		t.Status = "failing"
-	case stored.CheckedAt.Before(stored.Since):
-		t.Status = "starting"
+	t := &Trigger{Workflow: stored.Workflow, Name: w.Name, Type: stored.Kind, Status: a.triggerStatus(stored), Detail: w.Trigger.Detail(), Cron: w.Trigger.CronLine(), TriggerHealth: stored.TriggerHealth}
+	if t.Blocked = trigger.HoldOf(stored); a.unwatched(stored) {
+		t.Detail, t.TriggerHealth = "the demo watches no mailbox", store.TriggerHealth{}
 	}
 	if path := map[workflow.TriggerType]string{workflow.Webhook: HooksPath, workflow.Form: FormsPath}[w.Trigger.Type]; path != "" && !w.Trigger.Closed() {
 		t.Address = a.config.Server.URL + path + url.PathEscape(stored.Workflow)
@@ -99,4 +95,20 @@ func (a *App) describeTrigger(ctx context.Context, stored store.Trigger) (*Trigg
 		t.LastEvent, t.LastRun = last.StartedAt, last.ID
 	}
 	return t, err
+}
+
+func (a *App) unwatched(t store.Trigger) bool { return a.demo && t.Kind == string(workflow.Email) }
+
+func (a *App) triggerStatus(t store.Trigger) string {
+	switch {
+	case t.Version == 0, a.unwatched(t):
+		return "deactivated"
+	case !t.FailingSince.IsZero():
+		return "failing"
+	case trigger.HoldOf(t) != nil:
+		return "blocked"
+	case t.CheckedAt.Before(t.Since):
+		return "starting"
+	}
+	return "healthy"
 }

@@ -1,9 +1,8 @@
 package app
 
 import (
+	"cmp"
 	"context"
-
-	"slices"
 	"time"
 
 	"pawl/internal/fault"
@@ -14,7 +13,6 @@ import (
 	"pawl/internal/store"
 	"pawl/internal/telemetry"
 	"pawl/internal/trigger"
-	"pawl/internal/value"
 	"pawl/internal/workflow"
 )
 
@@ -41,6 +39,14 @@ func (a *App) triggerCursor(ctx context.Context, id string, w *workflow.Workflow
 // the event would be lost, while a failed run can be resumed.
 func (a *App) accept(ctx context.Context, launch runner.Launch) (id string, err error) {
 	launch.Start.Filter = true
+	chain := cmp.Or(chainOf(ctx), launch.Start.Chain)
+	loop := a.overlong(chain)
+	launch.Start.Chain, launch.Start.Discard = chain, cmp.Or(launch.Start.Discard, loop)
+	if loop != "" && !chain.Failure { // people hear of it once an hour at most
+		if err := a.courier.TriggerUnhealthy(launch.Workflow, time.Now().Truncate(time.Hour), fault.New(store.TriggerLoop, "%s", loop)); err != nil {
+			return "", err
+		}
+	}
 	a.rehearse(launch.Workflow, &launch.Start)
 	watcher, err := a.runner.Start(ctx, launch)
 	if err != nil {
@@ -60,7 +66,7 @@ func (a *App) startEvent(ctx context.Context, t store.Trigger, e trigger.Event) 
 	if e.Mail != nil {
 		launch.Start, err = a.mailStart(program.Workflow, e.Mail)
 	} else {
-		launch.Start, err = a.ownStart(program.Workflow, map[string]any{"scheduled_at": scheduledAt(program.Workflow, e.ScheduledAt)})
+		launch.Start.Fields, err = a.ownFields(program.Workflow, map[string]any{"scheduled_at": scheduledAt(program.Workflow, e.ScheduledAt)})
 	}
 	if err == nil {
 		_, err = a.accept(ctx, launch)
@@ -76,33 +82,31 @@ func scheduledAt(w *workflow.Workflow, at time.Time) string {
 	return at.Format(time.RFC3339Nano)
 }
 
-// ownStart fills the trigger's own fields alone. Its form is for starts by hand.
-func (a *App) ownStart(w *workflow.Workflow, event map[string]any) (start journal.RunStarted, err error) {
+// ownFields fills the trigger's own fields alone. Its form is for starts by hand.
+func (a *App) ownFields(w *workflow.Workflow, event map[string]any) ([]journal.Write, error) {
 	fields := form(w)
 	for i := range fields {
 		fields[i].Required = false
 	}
-	start.Fields, err = a.fillForm(w, fields, Values{Input: event})
-	return start, err
+	return a.fillForm(w, fields, Values{Input: event})
 }
 
 // mailStart discards a mail that cannot be taken, so that it is listed and holds up no other.
-func (a *App) mailStart(w *workflow.Workflow, arrival *mail.Arrival) (start journal.RunStarted, err error) {
-	event, discard, err := a.readMail(arrival.Raw)
+func (a *App) mailStart(w *workflow.Workflow, arrival *mail.Arrival) (journal.RunStarted, error) {
+	event, start, err := a.readMail(arrival.Raw)
 	if limit := a.config.Limits.FileBytes; arrival.TooLarge {
 		err = withinLimit("it", limit+1, limit)
 	} else if err == nil {
-		start, err = a.ownStart(w, event)
+		start.Fields, err = a.ownFields(w, event)
 	}
 	if knownCode(err) != "" {
-		discard = "The mail was refused: " + err.Error()
+		start.Discard = "The mail was refused: " + err.Error()
 		delete(event, "body")
 		delete(event, "attachments")
-		if start, err = a.ownStart(w, event); knownCode(err) != "" {
-			start, err = a.ownStart(w, nil)
+		if start.Fields, err = a.ownFields(w, event); knownCode(err) != "" {
+			start.Fields, err = a.ownFields(w, nil)
 		}
 	}
-	start.Discard = discard
 	return start, err
 }
 
@@ -127,82 +131,4 @@ func (a *App) public(ctx context.Context, name string, kind workflow.TriggerType
 
 func notPublic(kind workflow.TriggerType) error {
 	return fault.New(fault.NotFound, "there is no %s at this address", kind)
-}
-
-// Accepted names the run that an event has started.
-type Accepted struct {
-	ID string `json:"id"`
-}
-
-// Hook starts a run for a post to a workflow's webhook. It needs the webhook's secret, and no caller.
-func (a *App) Hook(ctx context.Context, name string, post trigger.Post) (_ *Accepted, err error) {
-	launch, w, err := a.public(ctx, name, workflow.Webhook)
-	if err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err != nil {
-			a.triggers.Refused(ctx, launch.Workflow, err)
-		}
-	}()
-	delivery, err := a.triggers.Receive(ctx, w.Trigger, post)
-	if err != nil {
-		return nil, err
-	}
-	launch.Start, err = a.opening(w, Values{Input: map[string]any{"payload": delivery.Payload}}, nil)
-	if err != nil && fault.CodeOf(err) != fault.Invalid {
-		return nil, err
-	}
-	event, key := eventFields{w.Fields, launch.Start.Fields}, delivery.ID
-	if err == nil && w.Trigger.Key != nil {
-		key, err = event.key(w.Trigger)
-	}
-	// A sender's other events, such as a ping, need not have what this workflow's own have.
-	if err != nil && !event.unwanted(w.Trigger) {
-		return nil, err
-	}
-	if key != "" {
-		launch.Key = trigger.Key(launch.Workflow, "webhook", key)
-	}
-	id, err := a.accept(ctx, launch)
-	return &Accepted{id}, err
-}
-
-// eventFields are what a trigger's expressions see before there is a run.
-type eventFields struct {
-	declared workflow.Fields
-	writes   []journal.Write
-}
-
-func (e eventFields) Lookup(name string) (*value.Field, value.Cell) {
-	field := e.declared[name]
-	if i := slices.IndexFunc(e.writes, func(w journal.Write) bool { return w.Field == name }); i >= 0 {
-		return field, value.Cell{Value: e.writes[i].Value}
-	} else if field != nil {
-		return field, value.Cell{Value: field.Default}
-	}
-	return nil, value.Cell{}
-}
-
-func (eventFields) Now() time.Time { return time.Now() }
-
-func (eventFields) Starter() string { return "" }
-
-func (e eventFields) key(t workflow.Trigger) (string, error) {
-	v, _, err := t.Key.Eval(e)
-	if err != nil {
-		return "", invalid("the trigger's key: %v", err)
-	}
-	if v == nil {
-		return "", nil
-	}
-	return value.Format(v), nil
-}
-
-func (e eventFields) unwanted(t workflow.Trigger) bool {
-	if t.When == nil {
-		return false
-	}
-	holds, _, err := t.When.Eval(e)
-	return err == nil && holds == false
 }

@@ -75,7 +75,7 @@ func (a *App) Submit(ctx context.Context, name string, in Submission) error {
 	if in.Copy != "" {
 		launch.Key = trigger.Key(launch.Workflow, "form", in.Copy, digest(value.Encode(launch.Start.Fields)))
 	}
-	_, err = a.accept(ctx, launch)
+	_, err = a.acceptPost(ctx, w, launch)
 	return err
 }
 

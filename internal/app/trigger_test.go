@@ -119,13 +119,13 @@ func TestTicksThatPassWhilePawlIsDown(t *testing.T) {
 func TestATickIsSkippedWhileTheLastRunHasNotEnded(t *testing.T) {
 	t.Parallel()
 	a := apptest.New(t, apptest.Setup{}).Serve()
-	a.Install("slow", "name: slow\nfields: {note: text}\ntrigger: {type: schedule, every: 1s, form: [note]}\nsteps: {ask: {confirm: 'Go on?', timeout: 1h}}")
+	a.Install("slow", "name: slow\nfields: {note: text}\ntrigger: {type: schedule, every: 1s, form: [note]}\nsteps: {rest: {wait: 1h}}")
 	trigger := triggerOnce(t, a, "slow", "skips a tick", func(t app.Trigger) bool { return t.Refusal != "" })
 	runs := runsOf(t, a, "slow", 1)
-	if len(runs) != 1 || !strings.Contains(trigger.Refusal, runs[0].ID+" had not ended") || trigger.LastRun != runs[0].ID {
+	if len(runs) != 1 || !strings.Contains(trigger.Refusal, runs[0].ID+" had not ended") || trigger.LastRun != runs[0].ID || !healthy(trigger) {
 		t.Fatalf("%d runs, and %+v", len(runs), trigger)
 	}
-	a.Decide(runs[0].ID, journal.Approve)
+	a.Halt(runs[0].ID)
 	runsOf(t, a, "slow", 2)
 }
 

@@ -27,6 +27,9 @@ type ListedWorkflow struct {
 	Trigger     string    `json:"trigger" enum:"manual,form,webhook,email,schedule"`
 	UpdatedBy   string    `json:"updated_by"`
 	UpdatedAt   time.Time `json:"updated_at"`
+	// ChangedTools tells developers how the published version's tools have changed since: publish
+	// again to take that up. A list goes by pawl.yaml alone, and a single workflow asks its services too.
+	ChangedTools []string `json:"changed_tools,omitempty"`
 }
 
 // A Workflow is a ListedWorkflow with its text.
@@ -100,8 +103,9 @@ func (a *App) Workflows(ctx context.Context, in WorkflowsInput) (*WorkflowList, 
 	}
 	stored, err := a.store.Workflows(ctx)
 	drafts, search := caller.Holds(auth.Developer) && !in.Published, value.Fold(in.Search)
-	found := []ListedWorkflow{}
+	found, programs := []ListedWorkflow{}, map[string]string{}
 	for _, w := range stored {
+		programs[w.ID] = w.Published.Program
 		l := listed(w, &w.Published.Edition, false)
 		if drafts {
 			l = listed(w, &w.Draft, true)
@@ -114,6 +118,9 @@ func (a *App) Workflows(ctx context.Context, in WorkflowsInput) (*WorkflowList, 
 	slices.SortFunc(found, func(a, b ListedWorkflow) int { return order(key(a), key(b)) })
 	list := &WorkflowList{}
 	list.Workflows, list.Next = trim(in.Page, found, key)
+	if err == nil && drafts {
+		err = a.markChangedTools(ctx, list.Workflows, programs)
+	}
 	return list, err
 }
 
@@ -162,7 +169,7 @@ func (a *App) Workflow(ctx context.Context, in WorkflowInput) (*Workflow, error)
 		}
 		w.Form = form(program.Workflow)
 		if drafts {
-			w.Outdated = a.outdated(ctx, program)
+			w.Outdated, w.ChangedTools = a.outdated(ctx, program), a.changedLiveTools(ctx, program)
 		}
 	}
 	return w, nil

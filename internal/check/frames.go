@@ -26,6 +26,7 @@ func (c *checker) checkMain() {
 		}
 	}
 	c.checkWhen(trigger, w.Trigger.When)
+	c.checkFilter(trigger, "reset", w.Trigger.Reset)
 	if key := w.Trigger.Key; key != nil {
 		c.typeOf(trigger, key, at.in("key"), nil)
 	}

@@ -96,13 +96,15 @@ func fits(template *expression.Template, t expression.Type, field *value.Field) 
 	return err
 }
 
-func (c *checker) checkWhen(n *node, when *expression.Template) {
-	if when == nil {
+func (c *checker) checkWhen(n *node, when *expression.Template) { c.checkFilter(n, "when", when) }
+
+func (c *checker) checkFilter(n *node, key string, test *expression.Template) {
+	if test == nil {
 		return
 	}
-	at := n.at.in("when")
-	if t := c.typeOf(n, when, at, nil); t.List || t.Of != value.Boolean && t.Of != value.JSON {
-		c.fail(at, "type-mismatch", `when takes a test, not %s; put all of it in one pair of braces, as in "{{ amount > 0 }}"`, describe(t))
+	at := n.at.in(key)
+	if t := c.typeOf(n, test, at, nil); t.List || t.Of != value.Boolean && t.Of != value.JSON {
+		c.fail(at, "type-mismatch", `%s takes a test, not %s; put all of it in one pair of braces, as in "{{ amount > 0 }}"`, key, describe(t))
 	}
 }
 

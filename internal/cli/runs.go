@@ -58,6 +58,9 @@ func runTable(runs []app.ListedRun) []screen.Line {
 		if run.Test {
 			name = append(name, screen.Dim(" (test)"))
 		}
+		if len(run.Demo) > 0 {
+			name = append(name, screen.Dim(" (demo)"))
+		}
 		lines = append(lines, screen.Line{
 			run.ID, name, progress.Tint(run.Status, string(run.Status)), humanize.Time(run.StartedAt), screen.Dim(screen.Brief(detail, 50)),
 		})

@@ -12,6 +12,7 @@ import (
 	"pawl/internal/cli/progress"
 	"pawl/internal/cli/screen"
 	"pawl/internal/journal"
+	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
@@ -64,6 +65,9 @@ func card(r journal.Request, edits map[string]any) []screen.Line {
 	lines = append(lines, argumentLines(r, edits)...)
 	if r.Tool == "" && len(r.External) > 0 {
 		lines = append(lines, screen.Line{bar, screen.Warn("This text was made from external content.")})
+	}
+	if len(r.Demo) > 0 {
+		lines = append(lines, screen.Line{bar, screen.Margin("│ ┆ "), screen.Warn("This uses " + tool.DescribeDemos(r.Demo...) + ".")})
 	}
 	return append(lines, screen.Line{screen.Dim("╰ "), screen.Margin("  ┆ "), screen.Dim(terms(r))})
 }

@@ -14,6 +14,7 @@ import (
 	"pawl/internal/cli/screen"
 	"pawl/internal/journal"
 	"pawl/internal/machine"
+	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
@@ -36,6 +37,9 @@ func (e *env) runLines(run *machine.Run, withSteps bool) []screen.Line {
 		screen.Bold(run.Workflow), " ", progress.Tint(run.Status, string(run.Status)), screen.Warn(label("with", journal.FailedItems(run.FailedItems))),
 		screen.Dim(kind + run.ID + usageText(run.Usage)),
 	}}
+	if len(run.Demo) > 0 {
+		lines = append(lines, screen.Line{screen.Warn("It uses " + tool.DescribeDemos(run.Demo...) + ".")})
+	}
 	section := func(title string, body ...screen.Line) {
 		if len(body) > 0 {
 			lines = append(append(lines, nil, screen.Line{screen.Dim(title)}), body...)

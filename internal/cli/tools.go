@@ -14,7 +14,6 @@ import (
 	"pawl/internal/cli/screen"
 	"pawl/internal/config"
 	"pawl/internal/fault"
-	"pawl/internal/service/mail"
 	"pawl/internal/tool"
 	"pawl/internal/value"
 	"pawl/internal/workflow"
@@ -83,18 +82,12 @@ func effect(spec *tool.Spec) any {
 	return screen.Dim("reads")
 }
 
-// demos says what each stand-in is.
-var demos = map[string]string{
-	"shop":    "demo shop, whose refunds move no money",
-	mail.Name: "demo mailbox, which sends nothing: it saves mail in the data folder, under " + mail.DemoFolder,
-}
-
 func isDemo(spec *tool.Spec) bool { return spec.Demo }
 
 func serviceLines(service app.Service) []screen.Line {
 	heading := screen.Line{screen.Bold(service.Name)}
 	if slices.ContainsFunc(service.Tools, isDemo) {
-		heading = append(heading, screen.Dim("  the built-in "+demos[service.Name]))
+		heading = append(heading, screen.Dim("  "+tool.DescribeDemos(service.Name)))
 	}
 	if len(service.Accounts) > 0 && !slices.Equal(service.Accounts, []string{config.DefaultAccount}) {
 		heading = append(heading, screen.Dim("  accounts: "+strings.Join(service.Accounts, ", ")))
@@ -149,7 +142,7 @@ func (e *env) noteDemo(ctx context.Context, tools []string) {
 	for _, spec := range e.specsBeside(ctx, tools) {
 		if service, _ := tool.Split(spec.Name); spec.Demo && !noted[service] {
 			noted[service] = true
-			e.note(screen.Dim("This run uses the built-in " + demos[service] + "."))
+			e.note(screen.Dim("This run uses " + tool.DescribeDemos(service) + "."))
 		}
 	}
 }

@@ -38,9 +38,12 @@ func triggersCommand(e *env) *cobra.Command {
 func triggerLines(t app.Trigger) []screen.Line {
 	status := map[string]any{
 		"healthy": screen.Good(t.Status), "failing": screen.Bad("failing"), "deactivated": screen.Dim(t.Status),
-		"starting": screen.Warn("starting: it needs `pawl serve`"),
+		"blocked": screen.Warn(t.Status), "starting": screen.Warn("starting: it needs `pawl serve`"),
 	}[t.Status]
 	lines := []screen.Line{{screen.Bold(t.Name), "  ", t.Type, " ", t.Detail + t.Address, "  ", status}}
+	if held := t.Blocked; held != nil {
+		lines = append(lines, screen.Line{screen.Dim("  blocked since "), progress.When(held.Since), ": run ", held.Run, " waits for a person. Answer its request, or stop it"})
+	}
 	for _, fact := range []struct {
 		label string
 		at    time.Time

@@ -30,6 +30,9 @@ func versionsCommand(e *env) *cobra.Command {
 			e.out.Print(tableOf(versions, "No versions.", func(v app.Version) screen.Line {
 				return screen.Line{v.Version, v.Name, v.PublishedBy, screen.Dim(humanize.Time(v.PublishedAt))}
 			})...)
+			for _, change := range w.ChangedTools {
+				e.out.Say(change, " To take that up, publish again: ", e.commandLine("publish", shellWord(w.ID)))
+			}
 			for _, newer := range w.Outdated {
 				e.out.Say("The ", string(newer.Kind), " ", newer.Name, " has changed since. To take that up: ", e.commandLine("publish", shellWord(w.ID)))
 			}

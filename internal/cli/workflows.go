@@ -27,6 +27,9 @@ func workflowRow(w app.ListedWorkflow) screen.Line {
 		if version = fmt.Sprint("version ", *w.Version); !w.Active {
 			version += ", deactivated"
 		}
+		if len(w.ChangedTools) > 0 {
+			version += ", tools changed: publish again"
+		}
 	}
 	return screen.Line{w.Name, w.Status, version, w.Trigger, screen.Dim(screen.Brief(w.Description, 50))}
 }

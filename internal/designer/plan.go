@@ -112,7 +112,7 @@ func keys(n *syntax.Node) (names []string) {
 func (p *plan) setTrigger() error {
 	at := workflow.Path{"trigger"}
 	if was := p.root.Get("trigger").Get("type"); was != nil && was.Text != p.text("type") {
-		for _, key := range []string{"secret", "key", "account", "folder", "cron", "every", "timezone", "missed", "overlap"} {
+		for _, key := range []string{"secret", "key", "reset", "account", "folder", "cron", "every", "timezone", "missed", "overlap"} {
 			p.ops = append(p.ops, edit.Op{Verb: edit.Unset, Path: in(at, key)})
 		}
 	}

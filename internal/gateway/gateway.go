@@ -42,7 +42,7 @@ func (g *Gateway) Ready(spec *tool.Spec) error {
 	case err != nil:
 		return fault.New(fault.NotFound, "this run calls %s, but no service %s is configured here: use the pawl.yaml that the run started with (--config)", spec.Name, name)
 	case spec.Demo && !demo:
-		return fault.New(fault.Conflict, "this run started with the demo %s, but %[1]s is now a real service in pawl.yaml: start a new run", name)
+		return fault.New(fault.Conflict, "this run started with the demo %s, but %[1]s is now a real service in pawl.yaml: start a new run, and if the workflow is a published one, publish again first", name)
 	case !spec.Demo && demo:
 		return fault.New(fault.Conflict, "this run started with a real service %s, but only the demo %[1]s is configured here: use the pawl.yaml that the run started with (--config)", name)
 	}

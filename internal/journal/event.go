@@ -78,6 +78,10 @@ type RunStarted struct {
 	Origin  Origin  `json:"origin,omitzero"`   // of a fork
 	From    string  `json:"from,omitempty"`    // the first step, if not the trigger's
 	Until   string  `json:"until,omitempty"`   // the top-level step before which a test run stops
+
+	Chain tool.Chain `json:"chain,omitzero"` // the runs that led to this one
+	// AutomaticSenders are the addresses at which an answer would reach the program that sent its mail.
+	AutomaticSenders []string `json:"automatic_senders,omitempty"`
 }
 
 // RunEnded ends a run, until it is resumed.

@@ -65,7 +65,8 @@ type Request struct {
 	External  []string       `json:"external,omitempty"`
 	Message   string         `json:"message"`
 	CreatedAt time.Time      `json:"created_at"`
-	ExpiresAt *time.Time     `json:"expires_at"` // nil for a doubt
+	ExpiresAt *time.Time     `json:"expires_at"`     // nil for a doubt
+	Demo      []string       `json:"demo,omitempty"` // the built-in demos that its call, or else its run, uses
 
 	Items []Item   `json:"items,omitempty"` // of the for_each steps round it, from the outermost in
 	Reads []string `json:"reads,omitempty"` // of a doubt: what its step reads of the result, such as result.id

@@ -29,6 +29,7 @@ type call struct {
 	external  []string
 	revised   bool // an approver changed the arguments, on a request that a stop has made void
 	writes    bool
+	loops     bool // its service has said that it answers an automatic mail
 	sent      bool // it is listed among the run's writes
 
 	asked   *request // its approval, or an agent's question
@@ -81,6 +82,7 @@ func (c *call) apply(e journal.Event) {
 		c.intent = nil
 		c.tries++
 		c.writes = c.writes || b.Status == tool.NowWrites
+		c.loops = c.loops || b.Status == tool.Loops
 		if c.writes && b.Status == tool.Unknown {
 			c.unsure, c.unclear = b, true
 		}
@@ -180,6 +182,7 @@ func (c *call) decide() {
 	attempt := tool.Call{
 		Spec: c.spec, Grant: c.pass.grant, Arguments: c.current(), Writes: c.writes, Key: journal.RequestID(c.m.id, c.id),
 		Account: c.pass.chain.program.account(c.name), Provenance: c.provenance(),
+		Chain: c.m.start.Chain, AutomaticSenders: c.m.start.AutomaticSenders, Loops: c.loops,
 	}
 	// An approval that was acted on is not an unused one, so a stop does not void it.
 	if r := c.asked; r != nil && (c.unsure != nil || !r.void()) {
@@ -196,7 +199,7 @@ func (c *call) decide() {
 	case verdict == tool.Refuse:
 		c.emit(&journal.CallEnded{Status: journal.Refused, Mark: c.binding().Mark, Error: failure(codeRefused, "%v", err)})
 	case verdict == tool.Ask:
-		c.request(journal.Approval, journal.AskToCall(c.name, attempt.Leak()))
+		c.request(journal.Approval, journal.AskToCall(c.name, attempt.Warning()))
 	case c.spec.Nested:
 		c.nest()
 	default:
@@ -266,7 +269,7 @@ func (c *call) missed(miss *journal.CallMissed) {
 	c.emit(miss)
 	_, late := c.timeLeft(c.m.limits.ToolCall)
 	switch {
-	case miss.Status == tool.NowWrites:
+	case miss.Status == tool.NowWrites, miss.Status == tool.Loops:
 	case c.unsure == miss && !c.spec.Idempotent:
 		c.raiseDoubt()
 	case late != nil || c.tries >= callTries || miss.Status == tool.Rejected:

@@ -29,6 +29,8 @@ type Program struct {
 	index                            sync.Once
 	flows                            map[string]int // by tool name
 	flowSpecs                        []*tool.Spec
+	findDemos                        sync.Once
+	demos                            []string
 	graphs, orders, expansions, kits sync.Map
 }
 

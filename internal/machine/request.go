@@ -32,6 +32,7 @@ func (n *node) ask(p *pass, r journal.Request, policy tool.Policy) {
 	if r.Items == nil {
 		r.Items = p.items(false)
 	}
+	r.Demo = p.demosOf(r.Tool)
 	if r.Kind != journal.Doubt {
 		r.ExpiresAt = new(m.now.Add(time.Duration(cmp.Or(policy.Timeout, patience))))
 	}

@@ -16,6 +16,7 @@ type Run struct {
 	Workflow string         `json:"workflow"`
 	Version  *int           `json:"version"` // nil for a file or a draft
 	Test     bool           `json:"test"`
+	Demo     []string       `json:"demo,omitempty"` // the services whose built-in demos it uses
 	Status   journal.Status `json:"status"`
 	Answer   *string        `json:"answer"`
 	Reason   *string        `json:"reason"`
@@ -73,6 +74,7 @@ func usageOf(u chat.Usage) Usage {
 type Summary struct {
 	Workflow string         `json:"workflow"`
 	Topic    string         `json:"topic,omitempty"` // its mail's subject, or the first value of its form
+	Demo     []string       `json:"demo,omitempty"`
 	Reason   string         `json:"reason,omitempty"`
 	Error    *journal.Error `json:"error,omitempty"`
 	Usage    Usage          `json:"usage"`
@@ -86,7 +88,7 @@ type Summary struct {
 // Summary returns the run's summary after an Advance. Unlike View, it does not grow with the run.
 func (m *Machine) Summary() Summary {
 	summary := Summary{
-		Workflow: m.program.Workflow.Name, Topic: m.topic(), Reason: m.reason, Error: m.root.err,
+		Workflow: m.program.Workflow.Name, Demo: m.program.Demos(), Topic: m.topic(), Reason: m.reason, Error: m.root.err,
 		Usage: usageOf(m.usage), Open: len(m.open), Events: len(m.frames) - 1, FailedItems: m.failedItems,
 	}
 	for id, until := range m.sleeping {
@@ -100,7 +102,7 @@ func (m *Machine) Summary() Summary {
 // View returns the run as its events so far leave it.
 func (m *Machine) View() *Run {
 	run := &Run{
-		ID: m.id, Workflow: m.program.Workflow.Name, Error: m.root.err, Usage: usageOf(m.usage), FailedItems: m.failedItems,
+		ID: m.id, Workflow: m.program.Workflow.Name, Demo: m.program.Demos(), Error: m.root.err, Usage: usageOf(m.usage), FailedItems: m.failedItems,
 		Fields: map[string]any{}, NoValue: map[string]string{}, External: []string{}, Steps: []Step{}, Requests: []journal.Request{},
 		Starter: m.start.Starter, Fork: m.start.Fork, StartedAt: m.began, UpdatedAt: m.last, Events: len(m.frames) - 1,
 	}

@@ -7,6 +7,7 @@ import (
 
 	"pawl/internal/journal"
 	"pawl/internal/machine"
+	"pawl/internal/tool"
 	"pawl/internal/value"
 	"pawl/internal/workflow"
 )
@@ -28,6 +29,9 @@ func reportOf(run *machine.Run, results bool) report {
 	r := report(machine.Report(run.ID, run.Status, tasksOf(run), answer, results))
 	if run.Version != nil { // a published workflow
 		r["answer"], r["fields"] = answer, run.Fields
+	}
+	if len(run.Demo) > 0 {
+		r["demo"] = "This run uses " + tool.DescribeDemos(run.Demo...) + "."
 	}
 	if run.Error != nil {
 		r["error"] = run.Error.Message

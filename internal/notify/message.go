@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -15,6 +16,7 @@ import (
 	"pawl/internal/fault"
 	"pawl/internal/journal"
 	"pawl/internal/store"
+	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
@@ -30,12 +32,18 @@ const (
 type message struct {
 	store.Notice
 	request *store.Request
+	origin  origin
 }
 
-// read returns nil if the notice has been overtaken: by a decision, or by a later reminder.
+// read returns nil if the notice has been overtaken, by a decision or by a later reminder, or if it
+// is of a failure that the notice of another has caused.
 func (c *Courier) read(ctx context.Context, n store.Notice) (*message, error) {
-	if n.Request == "" {
-		return &message{Notice: n}, nil
+	origin, err := c.originOf(ctx, n)
+	switch {
+	case err != nil, n.Event == store.NoticeFailure && origin.start.Chain.Failure:
+		return nil, err
+	case n.Request == "":
+		return &message{Notice: n, origin: origin}, nil
 	}
 	r, err := c.Store.Request(ctx, n.Request)
 	switch {
@@ -46,7 +54,7 @@ func (c *Courier) read(ctx context.Context, n store.Notice) (*message, error) {
 	case !r.Waiting(time.Now()), n.Event == store.NoticeReminder && r.RemindsAt.After(n.Next):
 		return nil, nil
 	}
-	return &message{n, r}, nil
+	return &message{n, r, origin}, nil
 }
 
 // link returns the web app's page, if the server's address is known.
@@ -72,7 +80,8 @@ func (m *message) title() string {
 	case store.NoticeFailure:
 		return printable("A run of " + m.Workflow + " failed")
 	case store.NoticeTrigger:
-		return printable("The trigger of " + m.Workflow + " is not working")
+		trouble := map[string]string{store.TriggerBlocked: "is blocked", store.TriggerLoop: "has stopped a loop"}[m.Error.Code]
+		return printable("The trigger of " + m.Workflow + " " + cmp.Or(trouble, "is not working"))
 	}
 	r := m.request
 	wish := map[journal.Kind]string{
@@ -92,7 +101,8 @@ func (m *message) text(link string) string {
 	case eventTest:
 		return "This channel works. Nothing needs to be done."
 	case store.NoticeFailure:
-		if s.fact("Run", m.Run); link == "" {
+		s.fact("Run", m.Run)
+		if s.demo(m.origin.Demo); link == "" {
 			s.fact("See it", "pawl status "+m.Run)
 			s.fact("Go on", "pawl resume "+m.Run)
 		}
@@ -114,6 +124,12 @@ type sheet struct{ strings.Builder }
 func (s *sheet) fact(label, text string) {
 	if text != "" {
 		fmt.Fprintf(s, "%s: %.*s\n", label, shownCharacters, printable(text))
+	}
+}
+
+func (s *sheet) demo(services []string) {
+	if len(services) > 0 {
+		s.fact("Demo", "It uses "+tool.DescribeDemos(services...)+".")
 	}
 }
 
@@ -139,6 +155,7 @@ func (s *sheet) value(label string, v any, marks ...string) {
 
 func (s *sheet) request(r *store.Request, commands bool) {
 	s.fact("Request", r.ID)
+	s.demo(r.Demo)
 	s.fact("Step", journal.Place(r.Step))
 	s.fact("Started by", r.Starter)
 	s.fact("For", strings.Join(slices.Concat(r.By, r.Deputies()), ", "))

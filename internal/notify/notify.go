@@ -15,12 +15,14 @@ import (
 	"time"
 
 	"pawl/internal/config"
+	"pawl/internal/fault"
 	"pawl/internal/journal"
 	"pawl/internal/secret"
 	"pawl/internal/service"
 	"pawl/internal/service/attempt"
 	"pawl/internal/service/mail"
 	"pawl/internal/store"
+	"pawl/internal/tool"
 )
 
 const (
@@ -152,6 +154,10 @@ func (c *Courier) take(ctx context.Context, name string, turn *store.Turn) error
 			return c.failed(name, turn, err)
 		}
 	}
+	// The program that started the run might answer a notice with another mail.
+	if to = slices.DeleteFunc(to, func(address string) bool { return tool.NamesAddress(address, m.origin.start.AutomaticSenders) }); len(to) == 0 {
+		return turn.Replace()
+	}
 	if len(to) > 1 { // so that one bad address keeps it from nobody else, and nobody gets it twice
 		copies := make([]store.Notice, len(to))
 		for i := range copies {
@@ -202,11 +208,15 @@ func (c *Courier) Test(ctx context.Context, name string) ([]string, error) {
 	return slices.DeleteFunc(recipients, func(to string) bool { return to == "" }), c.Store.ChannelWorks(name)
 }
 
-// TriggerUnhealthy notes that a workflow's trigger has not worked since a time. Further reports with
-// the same time make no further notice within the Lifetime.
+// TriggerUnhealthy notes that a workflow's trigger has been failing, blocked or in a loop since a time.
+// Further reports with the same time make no further notice within the Lifetime.
 func (c *Courier) TriggerUnhealthy(workflow string, since time.Time, cause error) error {
+	code := string(fault.CodeOf(cause))
+	if code != store.TriggerBlocked && code != store.TriggerLoop {
+		code = "trigger"
+	}
 	return c.Store.Notify(store.Notice{
-		ID: fmt.Sprintf("%.8x-%d-trigger", sha256.Sum224([]byte(workflow)), since.Unix()), Event: store.NoticeTrigger, At: since, Workflow: workflow,
-		Error: &journal.Error{Code: "trigger", Message: c.describe(cause)},
+		ID: fmt.Sprintf("%.8x-%d-%s", sha256.Sum224([]byte(workflow)), since.Unix(), code), Event: store.NoticeTrigger, At: since, Workflow: workflow,
+		Error: &journal.Error{Code: code, Message: c.describe(cause)},
 	}, Lifetime)
 }

@@ -20,6 +20,7 @@ import (
 	"pawl/internal/service/slack"
 	"pawl/internal/service/telegram"
 	"pawl/internal/store"
+	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
@@ -84,7 +85,7 @@ func (c *Courier) send(ctx context.Context, name, to string, m *message) error {
 	}
 	// The link comes before anything that external content could dress up as one.
 	body := strings.TrimSpace(link + "\n\n" + m.text(link))
-	_, err = mail.NewAccount(account.Setup).Send(ctx, mail.Draft{Key: name + "." + m.ID, To: []string{to}, Subject: m.title(), Body: body})
+	_, err = mail.NewAccount(account.Setup).Send(ctx, mail.Draft{Key: mail.ChainedKey(name+"."+m.ID, m.chain()), To: []string{to}, Subject: m.title(), Body: body})
 	return err
 }
 
@@ -97,6 +98,7 @@ var webhookTypes = map[string]string{
 type payload struct {
 	Type      string    `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
+	Chain     string    `json:"pawl_chain"`
 	Data      struct {
 		Title    string           `json:"title"`
 		Text     string           `json:"text"`
@@ -120,7 +122,7 @@ func (c *Courier) post(ctx context.Context, ch config.Channel, m *message, link 
 		return errors.New("a webhook's secret is at least 24 bytes in base64, with or without whsec_ before them: make one with `openssl rand -base64 32`")
 	}
 
-	p := payload{Type: webhookTypes[m.Event], Timestamp: m.At.UTC()}
+	p := payload{Type: webhookTypes[m.Event], Timestamp: m.At.UTC(), Chain: m.chain().String()}
 	p.Data.Title, p.Data.Text, p.Data.URL, p.Data.Workflow, p.Data.Run, p.Data.Error = m.title(), m.text(link), link, m.Workflow, m.Run, m.Error
 	if m.request != nil {
 		p.Data.Request = &m.request.Request
@@ -130,6 +132,7 @@ func (c *Courier) post(ctx context.Context, ch config.Channel, m *message, link 
 	if err != nil {
 		return fmt.Errorf("sign the webhook: %w", err)
 	}
+	header.Set(tool.ChainHeader, p.Chain)
 	header.Set(webhooks.HeaderWebhookID, m.ID)
 	header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	header.Set(webhooks.HeaderWebhookSignature, signature)

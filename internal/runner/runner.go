@@ -17,6 +17,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"pawl/internal/fault"
 	"pawl/internal/journal"
 	"pawl/internal/machine"
 	"pawl/internal/store"
@@ -126,6 +127,8 @@ type Launch struct {
 	Mark     *store.Mark       // committed with the run
 	Turn     *store.DesignTurn // likewise
 	Start    journal.RunStarted
+	// Supersedes lets it take its key over from a run that was discarded.
+	Supersedes bool
 }
 
 // Start starts a run, and returns once that is on disk. The caller closes the watcher.
@@ -170,8 +173,16 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 		return nil, err
 	}
 	first, err := r.store.RunByKey(context.WithoutCancel(ctx), launch.Key)
-	if err != nil {
+	switch {
+	case fault.CodeOf(err) == fault.NotFound: // the key has just been released
+		return r.Start(ctx, launch)
+	case err != nil:
 		return nil, err
+	case launch.Supersedes && first.Status == journal.Discarded && first.Posted == first.Taken:
+		if err := r.store.ReleaseDiscardedKey(launch.Key); err != nil {
+			return nil, err
+		}
+		return r.Start(ctx, launch)
 	}
 	return r.Carry(first.ID), nil
 }

@@ -20,6 +20,12 @@ const (
 	NoticeTrigger    = "trigger"
 )
 
+// The codes of a trigger's notice, where it does not simply fail.
+const (
+	TriggerBlocked = "blocked" // its ticks wait for a run that waits for a person
+	TriggerLoop    = "loop"    // it has ended a chain of runs
+)
+
 // A Notice is something that people should hear of. A request's details are read when it is sent.
 type Notice struct {
 	ID       string         `json:"id"` // the same on every attempt

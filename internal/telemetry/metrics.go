@@ -24,9 +24,9 @@ type metrics struct {
 	runSeconds, modelSeconds, toolSeconds                                  *prometheus.HistogramVec
 }
 
-func newMetrics(s *store.Store, r *runner.Runner) *metrics {
+func newMetrics(g gauges) *metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), gauges{s, r})
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), g)
 	factory := promauto.With(registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
@@ -113,6 +113,8 @@ func (m *metrics) toolCall(run *runner.Loaded, e journal.Event, outcome string, 
 type gauges struct {
 	store  *store.Store
 	runner *runner.Runner
+
+	triggerStatus func(store.Trigger) string
 }
 
 // Describe leaves the collector unchecked, so that registering it reads no database.
@@ -123,6 +125,7 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(prometheus.NewDesc("pawl_active_runs", "Runs that this process is advancing.", nil, nil), prometheus.GaugeValue, float64(active))
 	out <- prometheus.MustNewConstMetric(prometheus.NewDesc("pawl_queued_runs", "Runs that queue in this process.", nil, nil), prometheus.GaugeValue, float64(queued))
 
+	g.collectTriggers(out)
 	runs := prometheus.NewDesc("pawl_runs", "Unfinished runs in the database.", []string{"status"}, nil)
 	open := prometheus.NewDesc("pawl_open_requests", "Open requests in the database.", []string{"kind"}, nil)
 	oldest := prometheus.NewDesc("pawl_oldest_open_request_age_seconds", "Age of the oldest open request, or 0.", []string{"kind"}, nil)
@@ -141,5 +144,16 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 		}
 		out <- prometheus.MustNewConstMetric(open, prometheus.GaugeValue, float64(backlog.Count), string(kind))
 		out <- prometheus.MustNewConstMetric(oldest, prometheus.GaugeValue, seconds, string(kind))
+	}
+}
+
+func (g gauges) collectTriggers(out chan<- prometheus.Metric) {
+	status := prometheus.NewDesc("pawl_trigger_status", "1 for the status that each published trigger has.", []string{"workflow", "status"}, nil)
+	triggers, err := g.store.Triggers(context.Background())
+	if err != nil {
+		out <- prometheus.NewInvalidMetric(status, err)
+	}
+	for _, t := range triggers {
+		out <- prometheus.MustNewConstMetric(status, prometheus.GaugeValue, 1, label(t.Workflow), g.triggerStatus(t))
 	}
 }

@@ -31,7 +31,9 @@ func New(ctx context.Context, log *slog.Logger, models Models) (*Telemetry, erro
 }
 
 // Serve starts to log and count what runs do.
-func (t *Telemetry) Serve(s *store.Store, r *runner.Runner) { t.metrics.Store(newMetrics(s, r)) }
+func (t *Telemetry) Serve(s *store.Store, r *runner.Runner, triggerStatus func(store.Trigger) string) {
+	t.metrics.Store(newMetrics(gauges{s, r, triggerStatus}))
+}
 
 // Close sends the spans that are left.
 func (t *Telemetry) Close() {

@@ -17,6 +17,10 @@ type Call struct {
 	Key        string         // the same on every attempt
 	Account    string         // the workflow's choice among the service's accounts, if it made one
 	Provenance Provenance     // of a fetch
+	Chain      Chain          // the one that led to its run
+
+	AutomaticSenders []string // the addresses of the automatic mail that started its run
+	Loops            bool     // its service has found that it answers an automatic mail
 }
 
 // A Verdict is what may happen to a call.
@@ -38,7 +42,7 @@ func Decide(c Call) (Verdict, error) {
 	if err := binding.Admit(c.Spec, c.Arguments); err != nil {
 		return Refuse, err
 	}
-	if (binding.Approval.needed(c) || c.Leak() != "") && (c.Approved == nil || !value.Equal(c.Approved, c.Arguments)) {
+	if (binding.Approval.needed(c) || c.Warning() != "") && (c.Approved == nil || !value.Equal(c.Approved, c.Arguments)) {
 		return Ask, nil
 	}
 	return Allow, nil

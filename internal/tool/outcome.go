@@ -14,6 +14,8 @@ const (
 	Unusable Status = "unusable"
 	// NowWrites: nothing was sent, because the tool was taken to read and now says that it writes.
 	NowWrites Status = "now-writes"
+	// Loops: nothing was sent, because the call answers an automatic mail and nobody has approved it.
+	Loops Status = "loops"
 )
 
 // An Outcome is how one attempt at a call ended.

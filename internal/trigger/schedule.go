@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"pawl/internal/store"
 	"pawl/internal/value"
 	"pawl/internal/workflow"
 )
@@ -15,6 +16,7 @@ import (
 type place struct {
 	Rule string    `json:"rule"`
 	Due  time.Time `json:"due"`
+	Held *Hold     `json:"held,omitempty"`
 }
 
 // A schedule is a trigger's times since it was published or activated.
@@ -38,20 +40,23 @@ func (s schedule) next(after time.Time) time.Time {
 	return after.Add(time.Duration(s.Every))
 }
 
-func (s schedule) first() place { return place{s.Detail(), s.next(s.since.Truncate(time.Second))} }
+func (s schedule) first() place {
+	return place{Rule: s.Detail(), Due: s.next(s.since.Truncate(time.Second))}
+}
 
 // resume returns where to go on from a cursor. A tick that an earlier rule still owes stays due.
 func (s schedule) resume(cursor string) place {
 	var p place
 	if value.Unmarshal([]byte(cursor), &p) != nil || p.Rule != s.Detail() && p.Due.After(s.since) {
-		return s.first()
+		first := s.first()
+		p.Rule, p.Due = first.Rule, first.Due
 	}
 	return p
 }
 
 // pass takes a place that is due, and returns the last tick up to now and the place after that.
 func (s schedule) pass(p place, now time.Time) (last time.Time, after place) {
-	last, after = p.Due, place{s.Detail(), s.next(p.Due)}
+	last, after = p.Due, place{Rule: s.Detail(), Due: s.next(p.Due)}
 	if p.Rule != s.Detail() {
 		after = s.first()
 	}
@@ -76,39 +81,74 @@ func (l *live) tick(ctx context.Context, t workflow.Trigger) error {
 	}
 	p := s.resume(l.stored.Cursor)
 	if p.Due.After(time.Now()) {
-		err = l.move(l.mark(string(value.Encode(p)), p.Due))
+		err = l.move(l.markAt(p))
 	}
 	for err == nil && ctx.Err() == nil {
 		// A timer stands still while the machine sleeps, and does not see the clock being set.
-		if now := time.Now(); p.Due.After(now) {
-			sleep(ctx, min(p.Due.Sub(now), recheck))
-		} else {
+		switch now := time.Now(); {
+		case !p.Due.After(now):
 			p, err = l.strike(ctx, s, p, now)
+		case p.Held == nil:
+			sleep(ctx, min(p.Due.Sub(now), recheck))
+		default:
+			if p, err = l.release(ctx, s, p); err == nil && p.Held != nil {
+				sleep(ctx, min(p.Due.Sub(now), holdRecheck))
+			}
 		}
 	}
 	return cmp.Or(err, ctx.Err())
 }
 
-// strike deals with all the ticks that are due as one, whose key is that of the first.
+func (l *live) markAt(p place) store.Mark { return l.mark(string(value.Encode(p)), p.Due) }
+
+// obstacle returns the unfinished run that keeps a tick from starting its own, or nil.
+func (l *live) obstacle(ctx context.Context, s schedule) (*store.Run, error) {
+	if s.Overlap != "skip" {
+		return nil, nil
+	}
+	return l.Store.LastTriggered(ctx, l.stored.Workflow, true)
+}
+
+// strike deals with all the ticks that are due or held as one, whose key is that of the first that is due.
 func (l *live) strike(ctx context.Context, s schedule, p place, now time.Time) (place, error) {
 	last, after := s.pass(p, now)
-	mark, reason := l.mark(string(value.Encode(after)), after.Due), ""
-	if s.Missed == "skip" && s.missed(p, now) {
-		reason = "it was missed"
-	} else if s.Overlap == "skip" {
-		unfinished, err := l.Store.LastTriggered(ctx, l.stored.Workflow, true)
-		if err != nil {
-			return p, err
-		}
-		if unfinished != nil {
-			reason = "run " + unfinished.ID + " had not ended"
-		}
+	switch unfinished, err := l.obstacle(ctx, s); {
+	case err != nil:
+		return p, err
+	case unfinished != nil && p.Held != nil:
+		after.Held = &Hold{Run: unfinished.ID, Since: p.Held.Since, Last: last}
+		return after, l.hold(after)
+	case unfinished != nil && waitsForPerson(unfinished):
+		after.Held = &Hold{Run: unfinished.ID, Since: p.Due, Last: last}
+		return after, l.hold(after)
+	case s.Missed == "skip" && s.missed(p, now):
+		return after, l.skip(after, last, "it was missed")
+	case unfinished != nil:
+		return after, l.skip(after, last, "run "+unfinished.ID+" had not ended")
 	}
-	if reason == "" {
-		return after, l.fire(ctx, Event{Key: strconv.FormatInt(p.Due.UnixMilli(), 10), Mark: mark, ScheduledAt: last})
-	}
-	if err := l.move(mark); err != nil {
+	return after, l.start(ctx, after, p.Due, last)
+}
+
+// release makes up for the held ticks as for missed ones, once nothing is in their way.
+func (l *live) release(ctx context.Context, s schedule, p place) (place, error) {
+	if unfinished, err := l.obstacle(ctx, s); err != nil || unfinished != nil {
 		return p, err
 	}
-	return after, l.Store.TriggerRefused(l.stored.Activation, fmt.Sprintf("the tick of %s was skipped: %s", last.Format(time.RFC3339), reason))
+	held := p.Held
+	if p.Held = nil; s.Missed == "skip" {
+		return p, l.skip(p, held.Last, "it was missed while run "+held.Run+" waited")
+	}
+	return p, l.start(ctx, p, held.Since, held.Last)
+}
+
+// start starts one run for the ticks from first to last.
+func (l *live) start(ctx context.Context, after place, first, last time.Time) error {
+	return l.fire(ctx, Event{Key: strconv.FormatInt(first.UnixMilli(), 10), Mark: l.markAt(after), ScheduledAt: last})
+}
+
+func (l *live) skip(after place, tick time.Time, reason string) error {
+	if err := l.move(l.markAt(after)); err != nil {
+		return err
+	}
+	return l.Store.TriggerRefused(l.stored.Activation, fmt.Sprintf("the tick of %s was skipped: %s", tick.Format(time.RFC3339), reason))
 }

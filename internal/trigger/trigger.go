@@ -52,7 +52,8 @@ type Options struct {
 	Program func(ctx context.Context, id string) (*machine.Program, error)
 	// Start commits an event's run together with its mark.
 	Start func(ctx context.Context, t store.Trigger, e Event) error
-	// Unhealthy is called at each failure of a trigger that has not worked for the Grace.
+	// Unhealthy is called at each failure of a trigger that has not worked for the Grace, and at
+	// each tick that is held.
 	Unhealthy func(workflow string, since time.Time, cause error) error
 }
 

@@ -16,6 +16,7 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"pawl/internal/fault"
+	"pawl/internal/tool"
 	"pawl/internal/value"
 	"pawl/internal/workflow"
 )
@@ -33,6 +34,13 @@ type Post struct {
 type Delivery struct {
 	ID      string // the same when the sender tries again; empty if it gives none
 	Payload any
+}
+
+// Chain returns the chain in the body of a notice, for when a relay has dropped the headers.
+func (d *Delivery) Chain() tool.Chain {
+	payload, _ := d.Payload.(map[string]any)
+	chain, _ := payload["pawl_chain"].(string)
+	return tool.ParseChain(chain)
 }
 
 func (k *Keeper) secret(ctx context.Context, t workflow.Trigger) (string, error) {

@@ -20,7 +20,7 @@ var (
 func (t TriggerType) keys() []string {
 	switch t {
 	case Webhook:
-		return []string{"secret", "key"}
+		return []string{"secret", "key", "reset"}
 	case Email:
 		return []string{"account", "folder"}
 	case Schedule:
@@ -72,6 +72,9 @@ func (p *parser) trigger(w *Workflow, root slot) {
 	switch t.Type {
 	case Webhook:
 		t.Secret, t.Key = p.name(s.get("secret")), p.eventKey(s.get("key"))
+		if t.Reset = p.filter(s.get("reset")); t.Reset != nil && !s.get("key").given() {
+			p.report(s.get("reset").keyPlace(), codeBadValue, `reset frees an event's key, so the trigger needs one, such as key: "{{ payload.id }}"`)
+		}
 	case Email:
 		t.Account, t.Folder = p.name(s.get("account")), p.text(s.get("folder"))
 	case Schedule:

@@ -94,6 +94,7 @@ var descriptions = map[string]string{
 	"responsibility": "Which events are this workflow's. A model judges each.",
 	"secret":         "The stored secret with which senders sign.",
 	"key":            "What identifies an event, so that a repeat starts no second run.",
+	"reset":          "An expression. An event for which it is true frees its key for the next one.",
 	"account":        "The mail account to watch.",
 	"folder":         "The mail folder to watch.",
 	"cron":           "When to run, such as 0 9 * * 1-5.",

@@ -67,6 +67,7 @@ type Trigger struct {
 
 	Secret   string               `json:"secret,omitempty"`
 	Key      *expression.Template `json:"key,omitempty"`
+	Reset    *expression.Template `json:"reset,omitempty"` // an event for which it holds frees its key
 	Account  string               `json:"account,omitempty"`
 	Folder   string               `json:"folder,omitempty"`
 	Cron     string               `json:"cron,omitempty"`

@@ -63,7 +63,7 @@ func (c *client) call(ctx context.Context, call tool.Call) tool.Outcome {
 }
 
 func (c *client) send(ctx context.Context, call tool.Call) (_ *rest.Reply, err error) {
-	r := rest.Request{Header: http.Header{}, Tokens: c.setup.Tokens, Writes: call.Spec.Writes(), Key: call.Key}
+	r := rest.Request{Header: http.Header{}, Tokens: c.setup.Tokens, Writes: call.Spec.Writes(), Key: call.Key, Chain: call.Chain}
 	r.Method, _ = call.Arguments["method"].(string)
 	if r.URL, err = rest.ParseURL(value.Format(call.Arguments["url"])); err != nil {
 		return nil, err

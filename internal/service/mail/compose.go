@@ -17,11 +17,30 @@ import (
 
 	"golang.org/x/net/idna"
 
+	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
-// ownHeader marks the mail that Pawl sends.
-const ownHeader = "X-Pawl-Sent"
+const (
+	ownHeader = "X-Pawl-Sent" // marks the mail that Pawl sends
+	ownID     = "pawl."       // starts its Message-ID
+	chainMark = ".chain-"
+)
+
+// ChainedKey returns a Draft's Key that carries a chain. A Message-ID is all that a reply repeats.
+func ChainedKey(key string, chain tool.Chain) string { return key + chainMark + chain.String() }
+
+// chainIn returns the longest chain that some Message-IDs carry.
+func chainIn(ids []string) (longest tool.Chain) {
+	for _, id := range ids {
+		local, _, _ := strings.Cut(id, "@")
+		if _, text, found := strings.Cut(local, chainMark); found && strings.HasPrefix(id, ownID) {
+			chain := tool.ParseChain(text)
+			longest = tool.Chain{Runs: max(longest.Runs, chain.Runs), Failure: longest.Failure || chain.Failure}
+		}
+	}
+	return longest
+}
 
 // A Draft is a mail to send.
 type Draft struct {
@@ -83,7 +102,7 @@ type letter struct {
 }
 
 func (d Draft) compose(from *netmail.Address) (*letter, error) {
-	l := &letter{from: bare(from), id: "pawl." + d.Key + from.Address[strings.LastIndexByte(from.Address, '@'):]}
+	l := &letter{from: bare(from), id: ownID + d.Key + from.Address[strings.LastIndexByte(from.Address, '@'):]}
 	var out bytes.Buffer
 	line := func(name, text string) {
 		if text != "" {

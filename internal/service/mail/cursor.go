@@ -77,6 +77,9 @@ func (c cursor) old(head stored) bool {
 func identity(head stored, raw []byte) string {
 	envelope := parseHeaders(head.data)
 	key := keyHeaders(envelope)
+	if failsDMARC(head.data) { // so that it does not pass for a genuine copy, which may yet come
+		key = append(key, "dmarc=fail"...)
+	}
 	if header(envelope, "Message-ID") != "" {
 		return digest(key)
 	}

@@ -25,6 +25,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"pawl/internal/fault"
+	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
@@ -37,7 +38,12 @@ type Message struct {
 	Body        string // plain text, with \n for line ends
 	ID          string // the Message-ID without its brackets, or a stand-in; a reply names the mail by it
 	Attachments []Attachment
-	Automatic   string // why it is a bounce or an automatic reply; empty for a person's mail
+
+	Automatic string // why it is a bounce, an automatic reply or Pawl's own; empty for any other
+	// AutomaticSenders are the addresses at which an answer would reach the program that sent it, if one did.
+	AutomaticSenders []string
+	FailsDMARC       bool       // by the word of the server that received it
+	Chain            tool.Chain // of the notice that it answers
 }
 
 // An Attachment is a file that came with a mail. A text in a stated charset is converted to UTF-8.
@@ -87,7 +93,11 @@ func Read(raw []byte) (*Message, error) {
 	if from := addresses(envelope, "From"); len(from) > 0 {
 		m.From = from[0]
 	}
-	m.Automatic = automatic(envelope, m.From)
+	m.Automatic, m.FailsDMARC, m.Chain = automatic(envelope, m.From), failsDMARC(raw), chainIn(answered(envelope))
+	if m.Automatic != "" || submitted(envelope) != "" {
+		senders := slices.Concat(addresses(envelope, "From"), addresses(envelope, "Reply-To"), messageIDs(header(envelope, "Return-Path")))
+		m.AutomaticSenders = slices.Compact(senders)
+	}
 	return m, nil
 }
 

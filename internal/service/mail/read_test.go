@@ -191,14 +191,20 @@ func TestXMLKeepsTheEncodingThatItNames(t *testing.T) {
 
 func TestAutomatic(t *testing.T) {
 	for header, want := range map[string]bool{
-		"Auto-Submitted: auto-generated":     true,
-		"Auto-Submitted: Auto-Replied; a=b":  true,
-		"X-Autoreply: yes":                   true,
-		"Return-Path: <>":                    true,
-		"Auto-Submitted: no (by hand)":       false,
-		"Precedence: bulk":                   false,
-		"X-Auto-Response-Suppress: All":      false,
-		"Subject: Automatic reply is broken": false,
+		"Auto-Submitted: auto-generated":                                       false,
+		"Auto-Submitted: auto-generated\nIn-Reply-To: <thread@example.com>":    false,
+		"Auto-Submitted: auto-generated\nReferences: <pawl.1@example.com>":     true,
+		"Auto-Submitted: auto-generated\nSubject: Automatic reply: Your order": true,
+		"Auto-Submitted: auto-generated\nPrecedence: auto_reply":               true,
+		"Auto-Submitted: auto-generated\nX-Pawl-Sent: yes":                     true,
+		"Auto-Submitted: auto-generated\nReturn-Path: <>":                      true,
+		"Auto-Submitted: Auto-Replied; a=b":                                    true,
+		"X-Autoreply: yes":                                                     true,
+		"Return-Path: <>":                                                      true,
+		"Auto-Submitted: no (by hand)":                                         false,
+		"Precedence: bulk":                                                     false,
+		"X-Auto-Response-Suppress: All":                                        false,
+		"Subject: Automatic reply is broken":                                   false,
 	} {
 		if got := read(t, head+header+"\n\ntext").Automatic; (got != "") != want {
 			t.Errorf("%s gave %q", header, got)

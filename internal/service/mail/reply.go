@@ -10,6 +10,7 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/jhillyerd/enmime/v2"
 
+	"pawl/internal/service/attempt"
 	"pawl/internal/tool"
 	"pawl/internal/value"
 )
@@ -33,8 +34,9 @@ func (a *Account) reply(ctx context.Context, call tool.Call, in sendInput) (*Sen
 	if err := errors.Join(among("to", d.To, replyTo), among("cc", d.Cc, everyone)); err != nil {
 		return nil, err
 	}
-	if why := automatic(original, strings.Join(addresses(original, "From"), "")); why != "" && call.Approved == nil {
-		return nil, fmt.Errorf("answering this mail without a person's approval could start a loop, since %s", why)
+	// Only here is it known of a mail that did not start the run. The run then asks.
+	if call.Approved == nil && (submitted(original) != "" || automatic(original, strings.Join(addresses(original, "From"), "")) != "") {
+		return nil, attempt.Fail(tool.Loops, "the mail is automatic, so answering it without a person's approval could start a loop")
 	}
 	d.reply, d.thread, d.Subject = true, thread(original), header(original, "Subject")
 	if !strings.HasPrefix(strings.ToLower(d.Subject), "re:") {

@@ -261,7 +261,7 @@ func TestReplies(t *testing.T) {
 	expect(t, reply("3@example.com", "customer@example.com", ""), tool.Rejected, "goes to jo@example.com, not to customer@example.com")
 	expect(t, reply("3@example.com", "jo@example.com", "else@other.example"), tool.Rejected, "not to else@other.example")
 	expect(t, reply("4@example.com", "jo@example.com", ""), tool.Rejected, "holds no mail")
-	expect(t, reply("away@example.com", "customer@example.com", ""), tool.Rejected, "could start a loop")
+	expect(t, reply("away@example.com", "customer@example.com", ""), tool.Loops, "could start a loop")
 
 	for _, c := range []struct{ id, to, cc, subject, parent, references string }{
 		{"<3@example.com>", "JO@example.com", "boss@example.com", "RE: Größe", "<3@example.com>", "<1@example.com> <2@example.com> <3@example.com>"},

@@ -228,7 +228,7 @@ func (c *Client) send(ctx context.Context, call tool.Call) (*rest.Reply, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", call.Spec.Name, err)
 	}
-	r.Writes, r.Key = call.Writes || call.Spec.Writes(), call.Key
+	r.Writes, r.Key, r.Chain = call.Writes || call.Spec.Writes(), call.Key, call.Chain
 	return c.rest.Do(ctx, r, c.named(l, base)...)
 }
 

@@ -29,8 +29,9 @@ type Request struct {
 	URL    *url.URL
 	Header http.Header
 	Body   []byte
-	Writes bool   // it is sent at most once
-	Key    string // the Idempotency-Key of a write
+	Writes bool       // it is sent at most once
+	Key    string     // the Idempotency-Key of a write
+	Chain  tool.Chain // the one that led to a write's run
 
 	// Credentials and Tokens are sent only to addresses under Base.
 	Base        *url.URL
@@ -92,6 +93,7 @@ func (r Request) do(ctx context.Context, client *http.Client, maxBytes int) (*Re
 	send := r.following(client)
 	if r.Writes {
 		req.Header.Set("Idempotency-Key", r.Key)
+		req.Header.Set(tool.ChainHeader, r.Chain.Next().String())
 		send = Once(client, service.SendBy(ctx))
 	}
 	maps.Copy(req.Header, r.Header)

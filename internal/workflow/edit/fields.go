@@ -114,6 +114,7 @@ func (e editor) renameField(owner *spot, from, to string) error {
 		renameNames(trigger.Get("form"), from, to)
 		r.templates(trigger.Get("when"))
 		r.templates(trigger.Get("key"))
+		r.templates(trigger.Get("reset"))
 	} else {
 		r.templates(owner.node().Get("result"))
 	}

@@ -72,7 +72,7 @@ var order = map[role][]string{
 	},
 	flow: {"description", "params", "schema", "strict", "fields", "steps", "result"},
 	trigger: {
-		"type", "account", "folder", "secret", "key", "cron", "every", "timezone", "missed", "overlap", "form", "by", "when",
+		"type", "account", "folder", "secret", "key", "reset", "cron", "every", "timezone", "missed", "overlap", "form", "by", "when",
 		"responsibility", "next",
 	},
 	rule: {

@@ -9,7 +9,13 @@ import { builderOf, TriggerLabel } from "@/workflows/looks";
 
 type Trigger = Schema<"Trigger">;
 
-const colors: Record<Trigger["status"], string> = { starting: "blue", healthy: "green", failing: "red", deactivated: "gray" };
+const colors: Record<Trigger["status"], string> = {
+  starting: "blue",
+  healthy: "green",
+  blocked: "orange",
+  failing: "red",
+  deactivated: "gray",
+};
 
 export default function TriggersPage() {
   const { query, items } = usePages("GET /triggers", {}, (page) => page.triggers, 5000);
@@ -64,6 +70,14 @@ function TriggerCard({ trigger: t }: { trigger: Trigger }) {
         {t.next_time && <Fact label="Next time">{time(t.next_time)}</Fact>}
         {t.failing_since && <Fact label="Failing since">{time(t.failing_since)}</Fact>}
       </SimpleGrid>
+      {t.blocked && (
+        <Fact label={<>Blocked, {time(t.blocked.since)}</>}>
+          <Anchor component={Link} to={`/runs/${t.blocked.run}`} inherit underline="always">
+            An earlier run
+          </Anchor>{" "}
+          waits for a person. No other starts until it has ended: answer its request, or stop it.
+        </Fact>
+      )}
       {t.last_error && (
         <Fact label={<>Last error, {time(t.last_error_at)}</>} color={t.failing_since && "var(--mantine-color-red-text)"}>
           {messageOf(t.last_error)}

@@ -1668,6 +1668,7 @@ export interface components {
         Database: Record<string, unknown>;
         Design: {
             active: boolean;
+            changed_tools?: string[];
             description: string;
             draft_etag: string;
             id: string;
@@ -2077,6 +2078,7 @@ export interface components {
             by?: string[];
             /** Format: date-time */
             created_at: string;
+            demo?: string[];
             edits?: number;
             escalate_to?: string[];
             escalated?: boolean;
@@ -2136,7 +2138,9 @@ export interface components {
             by?: string;
         };
         JournalRunStarted: {
+            automatic_senders?: string[];
             by_hand?: boolean;
+            chain?: components["schemas"]["ToolChain"];
             discard?: string;
             fields?: components["schemas"]["JournalWrite"][];
             filter?: boolean;
@@ -2206,6 +2210,7 @@ export interface components {
             next?: string;
         };
         ListedRun: {
+            demo?: string[];
             error?: components["schemas"]["JournalError"];
             events: number;
             failed_items?: number;
@@ -2228,6 +2233,7 @@ export interface components {
         };
         ListedWorkflow: {
             active: boolean;
+            changed_tools?: string[];
             description: string;
             id: string;
             name: string;
@@ -2379,6 +2385,7 @@ export interface components {
             by?: string[];
             /** Format: date-time */
             created_at: string;
+            demo?: string[];
             edits?: number;
             escalate_to?: string[];
             escalated?: boolean;
@@ -2416,6 +2423,7 @@ export interface components {
         };
         Run: {
             answer: string | null;
+            demo?: string[];
             error: components["schemas"]["JournalError"] | null;
             events: number;
             external: string[];
@@ -2745,6 +2753,7 @@ export interface components {
         Saved: {
             active: boolean;
             bytes?: string;
+            changed_tools?: string[];
             description: string;
             diagnostics: components["schemas"]["Problem"][];
             etag: string;
@@ -2910,6 +2919,10 @@ export interface components {
             mark?: number;
             tool: string;
         };
+        ToolChain: {
+            failure?: boolean;
+            runs?: number;
+        };
         ToolEscalation: {
             /** @description Nanoseconds */
             after: number;
@@ -2928,7 +2941,7 @@ export interface components {
             stand_in?: boolean;
         };
         /** @enum {string} */
-        ToolStatus: "done" | "rejected" | "unsent" | "unknown" | "unusable" | "now-writes";
+        ToolStatus: "done" | "rejected" | "unsent" | "unknown" | "unusable" | "now-writes" | "loops";
         ToolTest: {
             mark?: number;
             op: components["schemas"]["ValueOp"];
@@ -2950,6 +2963,7 @@ export interface components {
         };
         Trigger: {
             address?: string;
+            blocked?: components["schemas"]["TriggerHold"];
             cron?: components["schemas"]["WorkflowCronLine"];
             detail?: string;
             /** Format: date-time */
@@ -2969,10 +2983,17 @@ export interface components {
             /** Format: date-time */
             next_time?: string;
             /** @enum {string} */
-            status: "starting" | "healthy" | "failing" | "deactivated";
+            status: "starting" | "healthy" | "blocked" | "failing" | "deactivated";
             /** @enum {string} */
             type: "form" | "webhook" | "email" | "schedule";
             workflow: string;
+        };
+        TriggerHold: {
+            /** Format: date-time */
+            last: string;
+            run: string;
+            /** Format: date-time */
+            since: string;
         };
         TriggerList: {
             next?: string;
@@ -3011,6 +3032,7 @@ export interface components {
         Workflow: {
             active: boolean;
             bytes?: string;
+            changed_tools?: string[];
             description: string;
             etag: string;
             form: components["schemas"]["FormField"][];
@@ -3182,6 +3204,7 @@ export interface components {
         };
         WorkflowTrigger: {
             account?: string;
+            by?: string[];
             cron?: string;
             /** @description Nanoseconds */
             every?: number;
@@ -3191,6 +3214,7 @@ export interface components {
             missed?: string;
             next: string;
             overlap?: string;
+            reset?: unknown;
             responsibility?: string;
             secret?: string;
             timezone?: string;
@@ -5065,6 +5089,7 @@ export interface operations {
                     arguments?: {
                         [key: string]: unknown;
                     };
+                    decimal_point?: boolean;
                     decision?: components["schemas"]["JournalDecision"];
                     edits?: number;
                     reason?: string;

@@ -3,7 +3,20 @@ import { IconChevronRight, IconInbox } from "@tabler/icons-react";
 import { Link } from "react-router";
 import { isRecord, usePages } from "@/api";
 import { useMe } from "@/session/me";
-import { EmptyState, ErrorNote, ExternalBadge, Loaded, labelOf, More, PageHeader, plural, RelativeTime, TestBadge, visible } from "@/ui";
+import {
+  DemoBadge,
+  EmptyState,
+  ErrorNote,
+  ExternalBadge,
+  Loaded,
+  labelOf,
+  More,
+  PageHeader,
+  plural,
+  RelativeTime,
+  TestBadge,
+  visible,
+} from "@/ui";
 import { Items } from "./Items";
 import { TimeLeft } from "./TimeLeft";
 import { useInbox } from "./useInbox";
@@ -75,6 +88,7 @@ function Row({ request }: { request: Request }) {
             {request.escalated && <Badge color="orange">Escalated</Badge>}
             {request.external?.length ? <ExternalBadge /> : null}
             {request.test && <TestBadge />}
+            <DemoBadge services={request.demo} />
           </Group>
         </Box>
         <IconChevronRight size={18} color="var(--mantine-color-dimmed)" style={{ alignSelf: "center" }} />

@@ -1,7 +1,7 @@
 import { Alert, Card, Group, Stack, Text, Title } from "@mantine/core";
 import { IconBan, IconCheck, IconUsers } from "@tabler/icons-react";
 import { type Schema, useApi } from "@/api";
-import { ExternalBadge, formatList, Loaded, labelOf, Markdown, OfRun, placeOf, RelativeTime, TestBadge, Value } from "@/ui";
+import { demoNote, ExternalBadge, formatList, Loaded, labelOf, Markdown, OfRun, placeOf, RelativeTime, TestBadge, Value } from "@/ui";
 import { Arguments } from "./Arguments";
 import { Decision } from "./Decision";
 import { Items } from "./Items";
@@ -41,6 +41,11 @@ export function RequestBody({ request }: Props) {
             </Text>
             <Items request={request} />
           </div>
+          {request.demo && (
+            <Alert color="cyan" role="note" p="sm">
+              {demoNote(request.demo)}
+            </Alert>
+          )}
           <Message request={request} />
           {request.open ? (
             <>

@@ -10,7 +10,7 @@ import { ReplayResult } from "./ReplayResult";
 
 export function PublishDialog({ onClose }: { onClose: () => void }) {
   const { workflow, diagnostics, reload } = useDraft();
-  const { id: name, etag, version, status, active, outdated = [] } = workflow;
+  const { id: name, etag, version, status, active, outdated = [], changed_tools = [] } = workflow;
   const publish = useAction("POST /workflows/{name}/publish", (published) => {
     notify(`Version ${published.version} is published.`);
     for (const { code, message } of published.diagnostics) if (code === "no-approver" || code === "no-starter") notifyError(message);
@@ -24,13 +24,27 @@ export function PublishDialog({ onClose }: { onClose: () => void }) {
     <Modal opened size="xl" title={`Publish ${workflow.name}`} onClose={onClose}>
       <Stack key={etag}>
         <Aside>
-          {status === "published" && outdated.length === 0
+          {status === "published" && outdated.length + changed_tools.length === 0
             ? `The draft is the same as version ${version}. Publishing again takes up changes in the tools and workflows that it calls.`
             : `New runs will use version ${next}. Runs that have started keep theirs.`}
           {version != null && !active && " Publishing also activates the workflow."}
         </Aside>
         <Findings color="red" title={`Mend ${plural(errors.length, "error")} first`} problems={errors} />
         <Findings color="yellow" title={plural(warnings.length, "warning")} problems={warnings} />
+        {changed_tools.length > 0 && (
+          <Alert
+            color="yellow"
+            p="sm"
+            icon={<IconRefresh size={18} />}
+            title={`The tools of version ${version} have changed: publish again`}
+          >
+            <List size="sm">
+              {changed_tools.map((change) => (
+                <List.Item key={change}>{change}</List.Item>
+              ))}
+            </List>
+          </Alert>
+        )}
         {outdated.length > 0 && (
           <Alert color="blue" p="sm" icon={<IconRefresh size={18} />} title={`Changed in the library since version ${version}`}>
             <List size="sm">

@@ -3,6 +3,7 @@ import { useMemo } from "react";
 import { Link, useParams, useSearchParams } from "react-router";
 import { useMe } from "@/session/me";
 import {
+  DemoBadge,
   FailedItemsBadge,
   formatDuration,
   Loaded,
@@ -53,6 +54,7 @@ function Inspector({ run, journal }: { run: Run; journal: Journal }) {
             <StatusBadge status={run.status} />
             <FailedItemsBadge count={run.failed_items} />
             {run.test && <TestBadge />}
+            <DemoBadge services={run.demo} />
           </>
         }
       >

@@ -5,6 +5,7 @@ import { type Schema, usePages } from "@/api";
 import { useMe } from "@/session/me";
 import {
   capital,
+  DemoBadge,
   EmptyState,
   FailedItemsBadge,
   formatDuration,
@@ -117,6 +118,7 @@ function Row({ run }: { run: Schema<"ListedRun"> }) {
             )}
             {run.test && <TestBadge />}
             <FailedItemsBadge count={run.failed_items} />
+            <DemoBadge services={run.demo} />
             <Text inherit truncate flex={run.topic ? "1 1 140px" : undefined}>
               <bdi>{visible(run.topic ?? "")}</bdi>
             </Text>

@@ -56,3 +56,22 @@ export const FailedItemsBadge = ({ count }: { count?: number }) =>
 export const TestBadge = explained("Test", "gray", IconFlask, "A test run changes nothing outside Pawl.");
 
 export const FixedBadge = explained("Fixed", "gray", IconLock, "The workflow sets this. No agent can change it.");
+
+const demos: Record<string, string> = {
+  shop: "the built-in demo shop, whose refunds move no money",
+  mail: "the built-in demo mailbox, which sends nothing",
+};
+
+/** Says which built-in demos a run or a request uses. */
+export const demoNote = (services: string[]) => `This uses ${services.map((service) => demos[service]).join(", and ")}.`;
+
+export function DemoBadge({ services }: { services?: string[] }) {
+  if (!services?.length) return null;
+  return (
+    <Tooltip label={demoNote(services)}>
+      <Badge component="span" color="cyan" miw="max-content">
+        Demo {services.join(", ")}
+      </Badge>
+    </Tooltip>
+  );
+}

@@ -1,4 +1,4 @@
-import { Badge, Group } from "@mantine/core";
+import { Badge, Group, Tooltip } from "@mantine/core";
 import { IconClock, IconForms, IconHandClick, IconMail, IconWebhook } from "@tabler/icons-react";
 import type { Schema } from "@/api";
 
@@ -14,11 +14,16 @@ export const statuses = {
   failed: { label: "Failed", color: "red" },
 } satisfies Record<Listed["status"], unknown>;
 
-export function WorkflowStatus({ workflow: { status, version, active } }: { workflow: Listed }) {
+export function WorkflowStatus({ workflow: { status, version, active, changed_tools } }: { workflow: Listed }) {
   return (
     <Group gap={4}>
       <Badge color={statuses[status].color}>{statuses[status].label}</Badge>
       {version != null && !active && <Badge color="orange">Deactivated</Badge>}
+      {changed_tools && (
+        <Tooltip multiline maw={360} label={`Its tools have changed. ${changed_tools.join(" ")}`}>
+          <Badge color="red">Publish again</Badge>
+        </Tooltip>
+      )}
     </Group>
   );
 }

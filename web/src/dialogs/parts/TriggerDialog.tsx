@@ -34,7 +34,7 @@ const types: Record<string, Type> = {
     label: "Webhook",
     icon: IconWebhook,
     about: "Another system starts a run",
-    keys: ["secret", "key"],
+    keys: ["secret", "key", "reset"],
     form: "Each is filled from the payload's key of that name",
   },
   schedule: {
@@ -90,6 +90,12 @@ export function TriggerDialog() {
             label="Key of an event"
             description="Events with the same key start one run"
             placeholder="{{ payload.id }}"
+          />
+          <ValueInput
+            slot={trigger.at("reset")}
+            label="Reset when"
+            description="Such an event frees its key for the next one"
+            placeholder='{{ payload.state == "resolved" }}'
           />
         </Columns>
       )}

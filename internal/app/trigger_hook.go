@@ -1,0 +1,153 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"pawl/internal/expression"
+	"pawl/internal/fault"
+	"pawl/internal/journal"
+	"pawl/internal/runner"
+	"pawl/internal/trigger"
+	"pawl/internal/value"
+	"pawl/internal/workflow"
+)
+
+// Accepted names the run that an event has started.
+type Accepted struct {
+	ID string `json:"id"`
+}
+
+// Hook starts a run for a post to a workflow's webhook. It needs the webhook's secret, and no caller.
+func (a *App) Hook(ctx context.Context, name string, post trigger.Post) (_ *Accepted, err error) {
+	launch, w, err := a.public(ctx, name, workflow.Webhook)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			a.triggers.Refused(ctx, launch.Workflow, err)
+		}
+	}()
+	delivery, err := a.triggers.Receive(ctx, w.Trigger, post)
+	if err != nil {
+		return nil, err
+	}
+	launch.Start, err = a.opening(w, Values{Input: map[string]any{"payload": delivery.Payload}}, nil)
+	if err != nil && fault.CodeOf(err) != fault.Invalid {
+		return nil, err
+	}
+	event, key := eventFields{w.Fields, launch.Start.Fields}, delivery.ID
+	var keyErr error
+	if w.Trigger.Key != nil {
+		key, keyErr = event.key(w.Trigger)
+	}
+	// A sender's other events, such as a ping, need not have what this workflow's own have.
+	if err = cmp.Or(err, keyErr); err != nil && !event.is(w.Trigger.When, false) {
+		return nil, err
+	}
+	launch.Start.Chain = delivery.Chain()
+	if key != "" {
+		launch.Key = trigger.Key(launch.Workflow, "webhook", key)
+	}
+	if key != "" && event.is(w.Trigger.Reset, true) {
+		return a.acceptReset(ctx, launch, delivery.ID)
+	}
+	id, err := a.acceptPost(ctx, w, launch)
+	return &Accepted{id}, err
+}
+
+// acceptReset frees the launch's key, and takes the event under its delivery's id alone. A late
+// repeat of that delivery frees nothing, since the key may be in use again.
+func (a *App) acceptReset(ctx context.Context, launch runner.Launch, delivery string) (*Accepted, error) {
+	freed := launch.Key
+	if launch.Key = ""; delivery != "" {
+		launch.Key = trigger.Key(launch.Workflow, "reset", delivery)
+		if first, err := a.store.RunByKey(ctx, launch.Key); err == nil {
+			return &Accepted{first.ID}, nil
+		} else if fault.CodeOf(err) != fault.NotFound {
+			return nil, err
+		}
+	}
+	if err := a.store.ReleaseKey(freed); err != nil {
+		return nil, err
+	}
+	id, err := a.accept(ctx, launch)
+	return &Accepted{id}, err
+}
+
+// acceptPost is accept for a post, which takes its key over from an event that was discarded.
+func (a *App) acceptPost(ctx context.Context, w *workflow.Workflow, launch runner.Launch) (string, error) {
+	if launch.Key != "" && w.Trigger.Responsibility != "" {
+		if err := a.awaitVerdict(ctx, launch.Key); err != nil {
+			return "", err
+		}
+	}
+	launch.Supersedes = true
+	return a.accept(ctx, launch)
+}
+
+// awaitVerdict waits while a model judges the event that has a key, since it may yet be discarded.
+// A sender who gives up meanwhile has had no answer, and posts again.
+func (a *App) awaitVerdict(ctx context.Context, key string) error {
+	first, err := a.store.RunByKey(ctx, key)
+	if fault.CodeOf(err) == fault.NotFound || err == nil && first.Status != journal.Running {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	judged := errors.New("judged")
+	err = a.runner.Follow(ctx, first.ID, 0, func(u runner.Update) error {
+		if slices.ContainsFunc(u.Entries, func(e runner.Entry) bool { return e.Type == "step_started" }) {
+			return judged
+		}
+		return nil
+	})
+	if errors.Is(err, judged) {
+		return nil
+	}
+	return err
+}
+
+// eventFields are what a trigger's expressions see before there is a run.
+type eventFields struct {
+	declared workflow.Fields
+	writes   []journal.Write
+}
+
+func (e eventFields) Lookup(name string) (*value.Field, value.Cell) {
+	field := e.declared[name]
+	if i := slices.IndexFunc(e.writes, func(w journal.Write) bool { return w.Field == name }); i >= 0 {
+		return field, value.Cell{Value: e.writes[i].Value}
+	} else if field != nil {
+		return field, value.Cell{Value: field.Default}
+	}
+	return nil, value.Cell{}
+}
+
+func (eventFields) Now() time.Time { return time.Now() }
+
+func (eventFields) Starter() string { return "" }
+
+func (e eventFields) key(t workflow.Trigger) (string, error) {
+	v, _, err := t.Key.Eval(e)
+	if err != nil {
+		return "", invalid("the trigger's key: %v", err)
+	}
+	if v == nil {
+		return "", nil
+	}
+	return value.Format(v), nil
+}
+
+// is reports whether a condition is written, can be evaluated, and has an outcome.
+func (e eventFields) is(condition *expression.Template, outcome bool) bool {
+	if condition == nil {
+		return false
+	}
+	v, _, err := condition.Eval(e)
+	return err == nil && v == outcome
+}
