@@ -97,14 +97,10 @@ func (c *chain) writes() (names []string) {
 		}
 	}
 	slices.Sort(names)
-	return names
-}
-
-func listWrites(names []string) string {
 	if more := len(names) - namedWrites; more > 0 {
-		names = append(slices.Clip(names[:namedWrites]), fmt.Sprintf("and %d more", more))
+		names = append(names[:namedWrites], fmt.Sprintf("and %d more", more))
 	}
-	return strings.Join(names, ", ")
+	return names
 }
 
 // failBranch fails a call of a flow or workflow. Its error names the writes that were made, unless
@@ -112,7 +108,7 @@ func listWrites(names []string) string {
 func (c *call) failBranch(err *journal.Error) {
 	_, byAgent := c.pass.work.(*agent)
 	if names := c.branch.writes(); len(names) > 0 && !doubted(err) && (byAgent || !c.inCall()) {
-		message := strings.TrimRight(err.Message, ". \n") + ". These writes of " + c.name + " were made, and stay made: " + listWrites(names)
+		message := strings.TrimRight(err.Message, ". \n") + ". These writes of " + c.name + " were made, and stay made: " + strings.Join(names, ", ")
 		if byAgent {
 			message += ". The same call again goes on from where it failed. With other arguments it starts anew, and writes again."
 		}

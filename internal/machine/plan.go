@@ -180,7 +180,7 @@ func (p *plan) report(results bool) (any, value.Mark) {
 	report := Report(p.name(), cmp.Or(p.status, journal.Running), steps, answer, results)
 	if p.ended() && p.status != journal.Succeeded {
 		if names := p.writes(); len(names) > 0 {
-			report["writes"] = "These were made, and stay made: " + listWrites(names) + ". The same plan again goes on from where it ended."
+			report["writes"] = "These were made, and stay made: " + strings.Join(names, ", ") + ". The same plan again goes on from where it ended."
 		}
 	}
 	return report, marks

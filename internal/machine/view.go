@@ -29,7 +29,8 @@ type Run struct {
 	Requests []journal.Request `json:"requests"`
 	Usage    Usage             `json:"usage"`
 
-	FailedItems int `json:"failed_items,omitempty"` // that on_item_error: skip has passed over, in all steps
+	FailedItems int      `json:"failed_items,omitempty"` // that on_item_error: skip has passed over, in all steps
+	Writes      []string `json:"writes,omitempty"`       // of a run that has ended unfinished: the tool and step of each that it made
 
 	Starter   string    `json:"starter,omitempty"`
 	Fork      string    `json:"fork_of,omitempty"`
@@ -108,6 +109,9 @@ func (m *Machine) View() *Run {
 	}
 	if answer, _ := m.root.answer(); answer != "" {
 		run.Answer = &answer
+	}
+	if m.root.ended() && m.root.status != journal.Succeeded {
+		run.Writes = m.root.writes()
 	}
 	if m.reason != "" {
 		run.Reason = new(m.reason)

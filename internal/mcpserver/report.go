@@ -15,6 +15,7 @@ import (
 const (
 	adviceToWait   = "The run goes on in the background. To get its summary, call workflow_status with wait."
 	adviceToResume = "If the plan does not move, the process that ran it has gone: call workflow_resume."
+	adviceOnWrites = "These writes stay made. To go on without repeating them, call workflow_resume: a new start would write again."
 	adviceToAsk    = "The run waits for a person, and no tool can decide for them. Ask the user to run `pawl inbox`."
 )
 
@@ -35,6 +36,9 @@ func reportOf(run *machine.Run, results bool) report {
 	}
 	if run.Error != nil {
 		r["error"] = run.Error.Message
+	}
+	if run.Writes != nil {
+		r["writes"], r["advice"] = run.Writes, adviceOnWrites
 	}
 	if run.FailedItems > 0 {
 		r["failed_items"] = run.FailedItems

@@ -28,6 +28,9 @@ func connect(t *testing.T, role auth.Role, tools string) *sdk.ClientSession {
 		if r.Offers("bank_pay") && r.Turn() == 0 {
 			return modeltest.Use("bank_pay", `{"amount":9007199254740993.10}`)
 		}
+		if strings.Contains(r.Text(), "then break") {
+			return modeltest.Reply{Status: 400}
+		}
 		return modeltest.Say("Done.")
 	})
 	dir := t.TempDir()
@@ -93,6 +96,14 @@ func TestAStartWithoutProgressReturnsWhenAPersonIsNeeded(t *testing.T) {
 				t.Errorf("no %s in %s", want, text)
 			}
 		}
+	}
+}
+
+func TestAFailedPlanNamesItsWrites(t *testing.T) {
+	session := connect(t, auth.Developer, "[{tool: bank.pay, approval: false}]")
+	text, _ := call(t, session, "start", `{"nodes":[{"id":"a","task":"Pay, then break.","tools":["bank.pay"]}],"background":false}`)
+	if gjson.Get(text, "writes").Raw != `["bank.pay in plan/a"]` || !strings.Contains(gjson.Get(text, "advice").Str, "workflow_resume") {
+		t.Errorf("the client does not hear of the payment: %s", text)
 	}
 }
 
