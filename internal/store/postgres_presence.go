@@ -148,8 +148,14 @@ func (ls *lines) track(dial pgconn.DialFunc) pgconn.DialFunc {
 	}
 }
 
+// cut lists the lines before it closes one. Whoever waited on that dials again at once, and the
+// new line must stay.
 func (ls *lines) cut() {
+	var silent []*line
 	for l := range ls.open.Range {
-		_ = l.(*line).Close()
+		silent = append(silent, l.(*line))
+	}
+	for _, l := range silent {
+		_ = l.Close()
 	}
 }

@@ -64,6 +64,28 @@ func TestAServerThatFallsSilentIsDialledAgain(test *testing.T) {
 	t.equal("appends", t.count(s, "events"), 2)
 }
 
+type closeHook struct {
+	net.Conn
+	closed func()
+}
+
+func (c closeHook) Close() error { c.closed(); return nil }
+
+func TestCuttingSilentLinesSparesThoseThatReplaceThem(t *testing.T) {
+	var ls lines
+	dial := func(closed func()) {
+		_, _ = ls.track(func(context.Context, string, string) (net.Conn, error) { return closeHook{closed: closed}, nil })(t.Context(), "", "")
+	}
+	const silent = 100
+	var cut, replacementsCut int
+	for range silent {
+		dial(func() { cut++; dial(func() { replacementsCut++ }) })
+	}
+	if ls.cut(); cut != silent || replacementsCut > 0 {
+		t.Errorf("it cut %d of %d lines, and %d of their replacements", cut, silent, replacementsCut)
+	}
+}
+
 func TestAProcessThatFreezesInACommitLetsItsRowsGo(test *testing.T) {
 	test.Parallel()
 	t := onPostgres(test, storetest.StartPostgres(test, "fsync=off"))
