@@ -42,7 +42,7 @@ export function RequestBody({ request }: Props) {
             <Items request={request} />
           </div>
           {request.demo && (
-            <Alert color="cyan" role="note" p="sm">
+            <Alert color="blue" role="note" p="sm">
               {demoNote(request.demo)}
             </Alert>
           )}

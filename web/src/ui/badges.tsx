@@ -69,7 +69,7 @@ export function DemoBadge({ services }: { services?: string[] }) {
   if (!services?.length) return null;
   return (
     <Tooltip label={demoNote(services)}>
-      <Badge component="span" color="cyan" miw="max-content">
+      <Badge component="span" color="blue" miw="max-content">
         Demo {services.join(", ")}
       </Badge>
     </Tooltip>
