@@ -44,6 +44,7 @@ func (a *App) Log() *slog.Logger { return a.log }
 // Serve makes this process take up every run that can move, keep the triggers going, log and count
 // what runs do, and apply the retention. It returns at once, and all that lasts until Close.
 func (a *App) Serve(context.Context) {
+	a.noteServing(a.lasting)
 	a.telemetry.Serve(a.store, a.runner, a.triggerStatus)
 	a.runner.Sweep()
 	a.courier.Start()

@@ -63,6 +63,13 @@ func (a *App) startEvent(ctx context.Context, t store.Trigger, e trigger.Event) 
 		return err
 	}
 	launch := runner.Launch{Program: t.Program, Workflow: t.Workflow, Version: t.Version, Key: e.Key, Mark: &e.Mark}
+	at := e.ScheduledAt
+	if e.Mail != nil {
+		at = e.Mail.Received
+	}
+	if launch.Again, err = a.store.MayHaveHadRun(ctx, at); err != nil {
+		return err
+	}
 	if e.Mail != nil {
 		launch.Start, err = a.mailStart(program.Workflow, e.Mail)
 	} else {

@@ -17,7 +17,8 @@ import (
 
 func backupCommand(e *env) *cobra.Command {
 	cmd := command("backup FILE", "Copy the database to a new file, also while Pawl is running", e.backup)
-	cmd.Long = cmd.Short + ".\n\nTo restore it, put it into an empty data folder as pawl.db, together with the key of the secrets."
+	cmd.Long = cmd.Short + ".\n\nTo restore it, put it into an empty data folder as pawl.db, together with the key of the secrets.\n" +
+		"What may have happened since the backup then waits for a person: see `pawl recovery`."
 	return cmd
 }
 

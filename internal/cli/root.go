@@ -65,6 +65,7 @@ func commands(e *env) []*cobra.Command {
 		serveCommand(e),
 		mcpCommand(e),
 		backupCommand(e),
+		recoveryCommand(e),
 		schemaCommand(e),
 		migrateCommand(e),
 		versionCommand(e),

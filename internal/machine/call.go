@@ -73,6 +73,7 @@ func (c *call) apply(e journal.Event) {
 		}
 	case *journal.CallSent:
 		if c.doubt != nil {
+			c.m.resends = append(c.m.resends, resend{c, c.doubt.id})
 			c.doubt, c.unclear, c.tries = nil, false, 0
 		}
 		c.intent = b
@@ -85,6 +86,7 @@ func (c *call) apply(e journal.Event) {
 		c.loops = c.loops || b.Status == tool.Loops
 		if c.writes && b.Status == tool.Unknown {
 			c.unsure, c.unclear = b, true
+			c.noteWrite(e.At) // after a restore it has no intent
 		}
 	case *journal.BranchStarted:
 		if b.Continues != 0 {
@@ -226,7 +228,7 @@ func (c *call) send(attempt tool.Call) {
 		c.giveUp(late)
 		return
 	}
-	if c.mock(attempt.Arguments) {
+	if c.mock(attempt.Arguments) || c.holdRestored() {
 		return
 	}
 	command := CallTool{ID: c.id, Step: c.pass.path(), Call: attempt, Timeout: timeout}

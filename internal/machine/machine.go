@@ -36,6 +36,9 @@ type Limits struct {
 type Machine struct {
 	// Contested says that the run's previous owner may still be alive.
 	Contested bool
+	// Restored is the last event of a run that may have gone on in a database that is lost, or 0.
+	// Its writes are doubts until a person says that one which came before them was not made.
+	Restored int
 
 	id      string
 	program *Program
@@ -46,11 +49,12 @@ type Machine struct {
 	frames []frame // at the Seq of the event that opened each; nil at other events
 	open   map[int]*request
 	meter
-	past   past
-	reason string
-	mocked map[string]int // how often each list of mocks was used
-	began  time.Time
-	last   time.Time
+	past    past
+	resends []resend
+	reason  string
+	mocked  map[string]int // how often each list of mocks was used
+	began   time.Time
+	last    time.Time
 
 	failedItems int // that for_each steps have skipped
 

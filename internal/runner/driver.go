@@ -99,7 +99,7 @@ func (d *driver) takeUp() (err error) {
 		return err
 	}
 	d.machine, d.taken = loaded.Machine, d.run.Taken
-	d.machine.Contested = d.hold.Contested
+	d.machine.Contested, d.machine.Restored = d.hold.Contested, d.run.Restored
 	d.observe = d.options.Observe(loaded)
 	if err := d.readMail(); err != nil || d.machine.Status().Ended() {
 		return err

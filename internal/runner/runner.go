@@ -129,6 +129,8 @@ type Launch struct {
 	Start    journal.RunStarted
 	// Supersedes lets it take its key over from a run that was discarded.
 	Supersedes bool
+	// Again says that its event may have had a run in a database that is lost.
+	Again bool
 }
 
 // Start starts a run, and returns once that is on disk. The caller closes the watcher.
@@ -144,6 +146,9 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 		Starter: launch.Start.Starter, Key: launch.Key, StartedAt: now, Mark: launch.Mark, Turn: launch.Turn,
 	}
 	run.Origin = launch.Start.Fork
+	if launch.Again {
+		run.Restored = journal.Root
+	}
 	launch.Start.Fields, run.Files = splitUploads(launch.Start.Fields)
 	hold, err := r.store.Create(ctx, run)
 	if err != nil {
@@ -153,6 +158,7 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 	d := r.newDriver(run.ID)
 	d.run, d.hold, d.created = &run, hold, created
 	d.machine = machine.Start(run.ID, program, r.options.Limits, &launch.Start, now)
+	d.machine.Restored = run.Restored
 	d.observe = r.options.Observe(&Loaded{Run: &run, Program: program, Machine: d.machine})
 	// Nobody else can know of a new run, so only a key or a turn that may be taken makes its reads
 	// wait, and files, which are not there before its first commit.

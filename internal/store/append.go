@@ -124,6 +124,9 @@ func (h *Hold) insert(ctx context.Context, tx *session, r *Run, b Batch) error {
 		ON CONFLICT (start_key) WHERE start_key IS NOT NULL DO NOTHING`,
 		r.ID, r.Program, r.Workflow, r.Version, r.Test, r.Starter, r.Key, millis(r.StartedAt),
 		millis(b.UpdatedAt), string(b.Status), string(b.Summary), r.Seq, owner, r.Epoch, millis(b.WakeAt), b.Terms, b.Cost)
+	if err == nil && r.Restored > 0 {
+		err = tx.do(ctx, `UPDATE runs SET restored = $2 WHERE id = $1`, r.ID, r.Restored)
+	}
 	if err == nil {
 		err = keepFiles(ctx, tx, r)
 	}

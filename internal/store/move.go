@@ -78,7 +78,7 @@ func (d *sqlite) seize(ctx context.Context) (*sql.DB, error) {
 	}
 	db.SetMaxOpenConns(1)
 	if _, err = db.ExecContext(ctx, `BEGIN EXCLUSIVE; COMMIT`); err == nil {
-		err = migrate(ctx, db, d.name())
+		err = d.prepare(ctx, db)
 	}
 	if e, ok := errors.AsType[*sqlitedriver.Error](err); ok && e.Code() == sqlitecodes.SQLITE_BUSY {
 		err = fault.New(fault.Conflict, "%s is in use: stop `pawl serve` and every other command first", d.dir)
@@ -110,7 +110,7 @@ func (d *sqlite) vacated() error {
 // copyAll asks the database for its tables, so that none can be forgotten.
 func (m *Moved) copyAll(ctx context.Context, source *sql.DB, tx pgx.Tx) error {
 	tables, err := all(ctx, &session{source: source}, column[string],
-		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%' AND name <> 'goose_db_version' ORDER BY rowid`)
+		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%' AND name NOT IN ('goose_db_version', 'home') ORDER BY rowid`)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func (t suite) fill(s process) (tables []string) {
 		"TEXT": {"", "Zoë \\N\t\"'\n"}, "BIGINT": {int64(-1), int64(1<<63 - 1)}, "BOOLEAN": {false, true},
 		"BYTEA": {[]byte{}, bytes.Repeat([]byte{0, 0xff, '\\'}, 1000)}, "DOUBLE PRECISION": {0.0, 0.1},
 	}
-	tables = got(all(t.Context(), s.reader, column[string], `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('goose_db_version', 'sqlite_sequence')`))
+	tables = got(all(t.Context(), s.reader, column[string], `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('goose_db_version', 'sqlite_sequence', 'home')`))
 	for _, table := range tables {
 		kinds := got(all(t.Context(), s.reader, column[string], `SELECT type FROM pragma_table_info($1)`, table))
 		for i := range 2 {

@@ -118,12 +118,12 @@ func (t *Turn) Failed(problem string, again, pause, stale time.Time) error {
 	})
 }
 
-// ChannelWorks makes all of a channel's notices due now.
+// ChannelWorks makes all of a channel's notices due now, but for those that a recovery holds.
 func (s *Store) ChannelWorks(channel string) error {
 	return s.write(func(ctx context.Context, tx *session) error {
 		if err := tx.do(ctx, `UPDATE channels SET failures = 0, paused_until = NULL WHERE name = $1`, channel); err != nil {
 			return err
 		}
-		return tx.do(ctx, `UPDATE outbox SET due_at = queued_at WHERE channel = $1 AND due_at IS NOT NULL`, channel)
+		return tx.do(ctx, `UPDATE outbox SET due_at = queued_at WHERE channel = $1 AND due_at < $2`, channel, int64(never))
 	})
 }

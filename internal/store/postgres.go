@@ -113,7 +113,19 @@ func (s *Store) Postgres() *Postgres {
 // Config returns the settings for further connections of this process.
 func (d *Postgres) Config() *pgx.ConnConfig { return d.config.Copy() }
 
-func (*Postgres) name() goose.Dialect { return goose.DialectPostgres }
+func (d *Postgres) prepare(ctx context.Context, db *sql.DB) error {
+	if err := migrate(ctx, db, goose.DialectPostgres); err != nil {
+		return err
+	}
+	return checkHome(ctx, db, d, false)
+}
+
+// identity is the database's id and the transaction that wrote the row of home. Loading a dump
+// changes that, while a failover, a vacuum and pg_upgrade keep it.
+func (*Postgres) identity(ctx context.Context, q querier) (identity string, err error) {
+	err = q.QueryRowContext(ctx, `SELECT concat(oid, ' ', (SELECT xmin FROM home)) FROM pg_database WHERE datname = current_database()`).Scan(&identity)
+	return identity, err
+}
 
 func (*Postgres) begin() string { return `BEGIN` }
 

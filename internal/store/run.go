@@ -21,6 +21,7 @@ type Run struct {
 	Starter   string
 	Key       string // no two runs have the same, unless it is empty
 	StartedAt time.Time
+	Restored  int         // its last event before it may have gone on in a database that is lost, or 0
 	Mark      *Mark       // written only: of the trigger that starts it
 	Turn      *DesignTurn // likewise, of the design chat
 
@@ -46,12 +47,12 @@ type Standing struct {
 }
 
 const runColumns = `id, program, workflow, version, test, starter, started_at, status, summary, updated_at, wake_at,
-	seq, COALESCE(owner, ''), epoch, posted, taken`
+	seq, COALESCE(owner, ''), epoch, posted, taken, restored`
 
 func scanRun(rows *sql.Rows) (*Run, error) {
 	var r Run
 	return &r, rows.Scan(&r.ID, &r.Program, &r.Workflow, &r.Version, &r.Test, &r.Starter, moment{&r.StartedAt},
-		&r.Status, (*[]byte)(&r.Summary), moment{&r.UpdatedAt}, moment{&r.WakeAt}, &r.Seq, &r.Owner, &r.Epoch, &r.Posted, &r.Taken)
+		&r.Status, (*[]byte)(&r.Summary), moment{&r.UpdatedAt}, moment{&r.WakeAt}, &r.Seq, &r.Owner, &r.Epoch, &r.Posted, &r.Taken, &r.Restored)
 }
 
 // Run returns one run.

@@ -14,13 +14,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/djherbis/times"
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // the driver
 )
 
 // Commits are synced, also through the drive's cache on macOS. Nothing turns that off.
-const pragmas = "_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)" +
+const pragmas = "_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)" +
 	"&_pragma=journal_size_limit(33554432)"
 
 // On SQLite an owner is alive while it holds the lock on its file, which the system takes from a
@@ -85,11 +86,37 @@ func (d *sqlite) create(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = db.ExecContext(ctx, `PRAGMA auto_vacuum = INCREMENTAL`)
+	_, err = db.ExecContext(ctx, `PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL`)
 	return errors.Join(err, db.Close())
 }
 
-func (*sqlite) name() goose.Dialect { return goose.DialectSQLite3 }
+// prepare knows a backup, also one of format 1, by its having no write-ahead log. It gets one only
+// once its recovery has begun, so a crash in between hides nothing.
+func (d *sqlite) prepare(ctx context.Context, db *sql.DB) error {
+	var mode string
+	err := db.QueryRowContext(ctx, `PRAGMA journal_mode`).Scan(&mode)
+	backup := mode != "wal"
+	if err == nil {
+		err = migrate(ctx, db, goose.DialectSQLite3)
+	}
+	if err == nil {
+		err = checkHome(ctx, db, d, backup)
+	}
+	if err == nil && backup {
+		_, err = db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+	}
+	return err
+}
+
+// identity is when the file was made, if its file system says. That outlasts a renaming, a reboot
+// and a new mount, unlike the numbers of its device and inode.
+func (d *sqlite) identity(context.Context, querier) (string, error) {
+	made, err := times.Stat(d.file())
+	if err != nil || !made.HasBirthTime() {
+		return "", err
+	}
+	return made.BirthTime().UTC().Format(time.RFC3339Nano), nil
+}
 
 func (*sqlite) begin() string { return `BEGIN IMMEDIATE` }
 

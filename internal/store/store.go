@@ -23,9 +23,12 @@ var migrations embed.FS
 
 // A dialect is what differs between the databases.
 type dialect interface {
-	name() goose.Dialect
 	// begin is the statement that opens a writing transaction.
 	begin() string
+	// prepare migrates the database and calls checkHome, under the lock of migrations.
+	prepare(ctx context.Context, db *sql.DB) error
+	// identity returns a text that differs in a copy of the database.
+	identity(ctx context.Context, q querier) (string, error)
 	// exclusively runs f while nobody else does under that name.
 	exclusively(ctx context.Context, name string, f func() error) error
 	// enlist shows this process as alive until close, or until it dies.
@@ -45,6 +48,11 @@ type dialect interface {
 	// snapshot returns a copy of the whole database as it was at one moment.
 	snapshot(ctx context.Context, db *sql.DB) (*Snapshot, error)
 	close() error
+}
+
+// A querier is a database or a transaction.
+type querier interface {
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
 // A Store is one process's connection to the database. It is safe for concurrent use.
@@ -68,7 +76,7 @@ type Store struct {
 }
 
 func open(ctx context.Context, db *sql.DB, d dialect) (*Store, error) {
-	err := d.exclusively(ctx, "migrate", func() error { return migrate(ctx, db, d.name()) })
+	err := d.exclusively(ctx, "migrate", func() error { return d.prepare(ctx, db) })
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -148,3 +148,22 @@ withProvider("an account is signed in and tested", async ({ page, pawl }) => {
   await expect(page.getByRole("dialog")).toContainText("shop.refundWrites");
   await expectAccessible(page);
 });
+
+test("a restored database says so until an admin ends the recovery", async ({ page, pawl, newPage }) => {
+  await pawl.api("POST /recovery/begin", {});
+  const banner = "This database was restored from a backup";
+  const developer = await newPage();
+  await pawl.signIn(developer, "dev", ["developer"]);
+  await developer.goto("/runs");
+  await expect(developer.getByText(banner)).toBeVisible();
+  await expect(developer.getByRole("button", { name: "It was only moved" })).toHaveCount(0);
+
+  await pawl.signIn(page);
+  await page.goto("/runs");
+  await expect(page.getByText(banner)).toBeVisible();
+  await expectAccessible(page);
+  await press(page, "It was only moved");
+  await press(page, "Stop asking");
+  await expect(page.getByText(banner)).toHaveCount(0);
+  expect(await pawl.api("GET /recovery")).toEqual({ open: false, runs: 0, notices: 0 });
+});

@@ -39,7 +39,8 @@ type Arrival struct {
 	Cursor   string // to keep together with whatever the mail causes
 	Raw      []byte // for Read; only the headers if TooLarge
 	Size     int64
-	TooLarge bool // past limits.file_bytes
+	Received time.Time // by the server
+	TooLarge bool      // past limits.file_bytes
 }
 
 // Poll returns the account's time between looks at a quiet folder, or zero if it sets none.
@@ -205,7 +206,7 @@ func (f *follower) catchUp(m *mailbox) error {
 
 func (f *follower) deliver(m *mailbox, head stored) error {
 	limit, next := int64(f.account.setup.Config.Limits.FileBytes), f.at.past(head)
-	arrival := Arrival{Cursor: next.String(), Raw: head.data, Size: head.size, TooLarge: head.size > limit}
+	arrival := Arrival{Cursor: next.String(), Raw: head.data, Size: head.size, Received: head.received, TooLarge: head.size > limit}
 	if !arrival.TooLarge {
 		whole, err := m.fetch(imap.UIDSetNum(head.uid), imap.PartSpecifierNone, limit+1)
 		if err != nil || len(whole) == 0 {

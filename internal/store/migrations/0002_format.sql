@@ -16,3 +16,10 @@ ALTER TABLE users ADD COLUMN number BIGINT NOT NULL DEFAULT 1;
 ALTER TABLE users ADD COLUMN since TEXT NOT NULL DEFAULT '';
 UPDATE users SET number = people.number, since = people.since FROM people WHERE people.name = users.name AND people.number = (SELECT MAX(number) FROM people AS same WHERE same.name = users.name);
 INSERT INTO people (name, number, since, subject) SELECT name, number, since, subject FROM users WHERE TRUE ON CONFLICT (name, number) DO UPDATE SET subject = excluded.subject;
+
+-- One row says where the database was last opened, so that a copy of it can tell that it is one.
+CREATE TABLE home (identity TEXT NOT NULL);
+-- One row, once the database has been restored. Events until served_at, or all while that is NULL, may have had a run.
+CREATE TABLE recovery (restored_at BIGINT NOT NULL, served_at BIGINT, open BOOLEAN NOT NULL);
+-- The last event of a run that may have gone on in a database that is lost, or 0.
+ALTER TABLE runs ADD COLUMN restored BIGINT NOT NULL DEFAULT 0;

@@ -62,7 +62,10 @@ func StartPostgres(t testing.TB, settings ...string) *Postgres {
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	must(t, handOver(dir))
 
-	p := &Postgres{bin: filepath.Dir(found[len(found)-1]), dir: dir, settings: settings}
+	initdb, err := filepath.EvalSymlinks(found[len(found)-1]) // the other programs lie beside it
+	must(t, err)
+
+	p := &Postgres{bin: filepath.Dir(initdb), dir: dir, settings: settings}
 	if output, err := p.command("initdb", "-U", "pawl", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, output)
 	}
@@ -119,6 +122,24 @@ func (p *Postgres) Restart(t testing.TB) {
 func (p *Postgres) Database(t testing.TB) string {
 	t.Helper()
 	return newDatabase(t, p.url())
+}
+
+// Dump backs a database up as docs/cluster.md says. Each call of restore makes a new database of
+// that moment, and returns its URL.
+func (p *Postgres) Dump(t testing.TB, database string) (restore func() string) {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "pawl.dump")
+	run := func(name string, args ...string) {
+		if output, err := exec.Command(filepath.Join(p.bin, name), args...).CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", name, err, output)
+		}
+	}
+	run("pg_dump", "--format", "custom", "--exclude-table-data", "river_job", "--exclude-table-data", "river_leader", "--file", file, database)
+	return func() string {
+		restored := p.Database(t)
+		run("pg_restore", "--no-owner", "--single-transaction", "--dbname", restored, file)
+		return restored
+	}
 }
 
 func newDatabase(t testing.TB, server url.URL) string {

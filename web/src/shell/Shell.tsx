@@ -8,6 +8,7 @@ import { useMinWidth } from "@/ui";
 import type { Page } from "./area";
 import { Logo } from "./Logo";
 import { SideLinks, TabBar } from "./Navigation";
+import { Recovery } from "./Recovery";
 import { UserMenu } from "./UserMenu";
 
 export function Shell() {
@@ -54,6 +55,7 @@ export function Shell() {
           <Box
             {...(full ? { h: "calc(100dvh - var(--app-shell-footer-offset, 0px))" } : { maw: 1200, mx: "auto", p: phone ? "md" : "xl" })}
           >
+            {!full && <Recovery />}
             <Outlet />
           </Box>
         </AppShell.Main>
