@@ -135,9 +135,10 @@ var rules = map[string]rule{
 
 	"GET /requests":              {may: anyRole},
 	"GET /requests/{id}":         {may: onlookers, hides: true},
+	"GET /requests/{id}/fields":  {may: onlookers, hides: true},
 	"POST /requests/{id}/answer": {may: list("approver"), body: `{"decision": "deny"}`},
 
-	"GET /runs/{id}/effects":        {may: onlookers, hides: true},
+	"GET /runs/{id}/effects":        {may: developers},
 	"GET /runs/{id}/test":           {may: developers},
 	"POST /workflows/{name}/replay": {may: developers},
 	"POST /backup":                  {may: admins},

@@ -18,10 +18,11 @@ var (
 	Resume      = route("POST /runs/{id}/resume", "Resume or fork a run", (*app.App).Resume)
 	PreviewFork = route("GET /runs/{id}/fork", "List the writes that a fork may repeat", (*app.App).PreviewFork)
 
-	Inbox   = route("GET /requests", "List the caller's open requests", (*app.App).Inbox)
-	Answer  = route("POST /requests/{id}/answer", "Answer a request", (*app.App).Answer)
-	Request = route("GET /requests/{id}", "Read a request", (*app.App).Request)
-	Audit   = route("GET /audit", "Read the audit log", (*app.App).Audit)
+	Inbox         = route("GET /requests", "List the caller's open requests", (*app.App).Inbox)
+	Answer        = route("POST /requests/{id}/answer", "Answer a request", (*app.App).Answer)
+	Request       = route("GET /requests/{id}", "Read a request", (*app.App).Request)
+	RequestFields = route("GET /requests/{id}/fields", "List the fields behind a request", (*app.App).RequestFields)
+	Audit         = route("GET /audit", "Read the audit log", (*app.App).Audit)
 
 	Secrets      = route("GET /secrets", "List the secrets' names", (*app.App).Secrets)
 	PutSecret    = route("PUT /secrets/{name}", "Store a secret", (*app.App).PutSecret)

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"path"
@@ -150,10 +151,11 @@ func (s *schemas) field(f field) object {
 // entry gives each type of event its own data.
 func (s *schemas) entry(t reflect.Type) object {
 	var cases []any
-	for _, name := range journal.Types() {
+	for _, name := range append(journal.Types(), runner.Hidden) {
 		schema := s.object(fieldsOf(t))
 		properties := schema["properties"].(object)
-		properties["type"], properties["data"] = object{"type": "string", "const": name}, s.of(reflect.TypeOf(journal.NewBody(name)))
+		body := cmp.Or[journal.Body](journal.NewBody(name), struct{}{})
+		properties["type"], properties["data"] = object{"type": "string", "const": name}, s.of(reflect.TypeOf(body))
 		cases = append(cases, schema)
 	}
 	return object{"oneOf": cases}

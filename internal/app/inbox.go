@@ -10,6 +10,7 @@ import (
 	"pawl/internal/auth"
 	"pawl/internal/fault"
 	"pawl/internal/journal"
+	"pawl/internal/machine"
 	"pawl/internal/store"
 	"pawl/internal/tool"
 	"pawl/internal/value"
@@ -97,6 +98,10 @@ type Request struct {
 	Open bool `json:"open"`
 	// Refusal says why the caller cannot answer it, if they cannot.
 	Refusal string `json:"refusal,omitempty"`
+	// RetryRefusal says why they cannot answer a doubt with retry, although they can answer it otherwise.
+	RetryRefusal string `json:"retry_refusal,omitempty"`
+	// Held says that a doubt's run has ended, so that a retry is sent only when the run is resumed.
+	Held bool `json:"held,omitempty"`
 	// Warning is why a call needs a closer look than others.
 	Warning string `json:"warning,omitempty"`
 	// Purpose and Parameters are what its tool says of itself, and of each of the arguments.
@@ -104,24 +109,32 @@ type Request struct {
 	Parameters []FormField `json:"parameters"`
 }
 
-// Request returns a request of a run that the caller may see.
+// Request returns a request, as far as the caller may see it.
 func (a *App) Request(ctx context.Context, in Identified) (*Request, error) {
-	id, _ := journal.SplitID(in.ID)
-	caller, run, err := a.visibleRun(ctx, id)
-	if fault.CodeOf(err) == fault.NotFound {
-		err = fault.New(fault.NotFound, "there is no request %s", in.ID)
-	}
-	if err != nil {
-		return nil, err
-	}
-	stored, err := a.store.Request(ctx, in.ID)
+	s, run, stored, err := a.visibleRequest(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
 	closed := stored.Vet(journal.Answer{Decision: stored.Kind.Decisions()[1]}, time.Now())
-	request := &Request{Request: stored.Request, Open: closed == nil, Warning: stored.Warning(), Parameters: []FormField{}}
-	if err := cmp.Or(closed, caller.MayAnswer(&stored.Request, "")); err != nil {
+	request := &Request{Open: closed == nil, Parameters: []FormField{}}
+	if err := cmp.Or(closed, s.caller.MayAnswer(&stored.Request, "")); err != nil {
 		request.Refusal = err.Error()
+	} else if err := s.caller.MayAnswer(&stored.Request, journal.Retry); err != nil {
+		request.RetryRefusal = err.Error()
+	}
+	if request.Request, _ = s.request(&stored.Request); request.Withheld {
+		if closed != nil {
+			request.Refusal = "request " + in.ID + " is closed" // the store's words quote the answer
+		}
+		return request, nil
+	}
+	request.Warning = stored.Warning()
+	if request.Open && stored.Tool != "" || stored.Kind == journal.Doubt {
+		loaded, err := a.runner.Load(ctx, run.ID)
+		if err != nil {
+			return nil, err
+		}
+		request.History, request.Held = loaded.Machine.Background(in.ID)
 	}
 	program, err := a.runner.Program(ctx, run.Program)
 	if err != nil {
@@ -133,4 +146,34 @@ func (a *App) Request(ctx context.Context, in Identified) (*Request, error) {
 		request.Parameters = append(request.Parameters, FormField{Name: name, Field: spec.FieldFor(name, stored.Arguments[name])})
 	}
 	return request, nil
+}
+
+// RequestFields returns the fields behind a request, with the values that they had then.
+func (a *App) RequestFields(ctx context.Context, in Identified) (*RunFields, error) {
+	s, run, stored, err := a.visibleRequest(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	fields := &RunFields{Fields: []machine.Field{}}
+	if !s.reads(&stored.Request) {
+		return fields, nil
+	}
+	loaded, err := a.runner.Load(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	fields.Fields = append(fields.Fields, loaded.Machine.Sources(loaded.Events, in.ID)[in.ID]...)
+	return fields, nil
+}
+
+// visibleRequest returns a request of which the caller may see anything. Any other does not exist, for them.
+func (a *App) visibleRequest(ctx context.Context, id string) (s sight, run *store.Run, request *store.Request, err error) {
+	runID, _ := journal.SplitID(id)
+	if s, run, err = a.visibleRun(ctx, runID); err == nil {
+		request, err = a.store.Request(ctx, id)
+	}
+	if err == nil && s.as == machine.Approver && !s.reads(&request.Request) || fault.CodeOf(err) == fault.NotFound {
+		err = fault.New(fault.NotFound, "there is no request %s", id)
+	}
+	return s, run, request, err
 }

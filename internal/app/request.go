@@ -48,7 +48,7 @@ func (a *App) Answer(ctx context.Context, in AnswerInput) (*machine.Run, error) 
 		}
 		answer, _ := in.answerTo(request.Kind) // a faulty one is reported only to those who may answer
 		if err := caller.MayAnswer(&request.Request, answer.Decision); err != nil {
-			if _, _, unseen := a.visibleRun(ctx, request.Run); unseen != nil {
+			if _, _, _, unseen := a.visibleRequest(ctx, in.ID); unseen != nil {
 				err = fault.New(fault.Forbidden, "request %s is not for %s", in.ID, caller.Name)
 			} else if len(request.By) > 0 && caller.Holds(auth.Admin) {
 				err = a.withStaffing(ctx, err, request.By)

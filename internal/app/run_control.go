@@ -22,11 +22,11 @@ const stopPatience = value.Duration(10 * time.Second)
 
 // ownRun returns a run that the caller may stop or resume.
 func (a *App) ownRun(ctx context.Context, id string) (*auth.Caller, *store.Run, error) {
-	caller, run, err := a.visibleRun(ctx, id)
-	if err == nil && !caller.Holds(auth.Developer) && run.Starter != caller.Name {
+	s, run, err := a.visibleRun(ctx, id)
+	if err == nil && s.as == machine.Approver {
 		err = fault.New(fault.Forbidden, "only a developer or whoever started run %s may do this", id)
 	}
-	return caller, run, err
+	return s.caller, run, err
 }
 
 // Stop stops a run. A write that is under way is still seen to its end. An ended run stays as it is.

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"pawl/internal/auth"
-	"pawl/internal/fault"
 	"pawl/internal/machine"
 	"pawl/internal/runner"
 	"pawl/internal/store"
@@ -23,20 +22,27 @@ type Wait struct {
 	After int `json:"-" query:"after"`
 }
 
-// on closes the watcher.
+// on returns the run as the caller may see it, and closes the watcher.
 func (w Wait) on(ctx context.Context, watcher *runner.Watcher) (*machine.Run, error) {
 	defer watcher.Close()
+	caller, err := auth.Require(ctx)
+	if err != nil {
+		return nil, err
+	}
 	telemetry.Link(ctx, watcher.ID)
 	deadline := time.Now().Add(time.Duration(w.For))
-	ctx, cancel := context.WithDeadline(ctx, deadline)
+	waiting, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	run, err := watcher.Await(ctx, func(s machine.Summary) bool {
+	run, err := watcher.Await(waiting, func(s machine.Summary) bool {
 		return s.Events <= w.After || s.Open == 0 && !s.WakesAt.IsZero() && s.WakesAt.Before(deadline)
 	})
 	if errors.Is(err, store.ErrUnwritable) { // whoever started the run has not been told its id yet
 		err = fmt.Errorf("%w; once that is mended, go on with `pawl resume %s`", err, watcher.ID)
 	}
-	return run, err
+	if err != nil {
+		return nil, err
+	}
+	return sightOf(caller, run.ID, run.Starter).run(run, func() (*runner.Loaded, error) { return watcher.Load(context.WithoutCancel(ctx)) })
 }
 
 // RunInput selects a run.
@@ -47,27 +53,10 @@ type RunInput struct {
 
 var anyRole = []auth.Role{auth.Developer, auth.Approver, auth.Requester}
 
-// visibleRun returns a run that the caller may see. Any other does not exist, for them.
-func (a *App) visibleRun(ctx context.Context, id string) (*auth.Caller, *store.Run, error) {
-	caller, err := auth.Require(ctx, anyRole...)
-	if err != nil {
-		return nil, nil, err
-	}
-	caller = caller.In(id)
-	run, err := a.store.Run(ctx, id)
-	if err != nil || caller.Holds(auth.Developer) || run.Starter == caller.Name {
-		return caller, run, err
-	}
-	asked, err := a.store.WasAsked(ctx, id, caller.Addresses())
-	if err == nil && !asked {
-		err = fault.New(fault.NotFound, "there is no run %s", id)
-	}
-	return caller, run, err
-}
-
 // Run returns a run.
 func (a *App) Run(ctx context.Context, in RunInput) (*machine.Run, error) {
-	if _, _, err := a.visibleRun(ctx, in.ID); err != nil {
+	s, _, err := a.visibleRun(ctx, in.ID)
+	if err != nil {
 		return nil, err
 	}
 	if in.For > 0 {
@@ -77,7 +66,7 @@ func (a *App) Run(ctx context.Context, in RunInput) (*machine.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loaded.View(), nil
+	return s.run(loaded.View(), func() (*runner.Loaded, error) { return loaded, nil })
 }
 
 // EventsInput selects a run's events after one of them.
@@ -93,11 +82,11 @@ type EventList struct {
 
 // Events returns a run's events so far.
 func (a *App) Events(ctx context.Context, in EventsInput) (*EventList, error) {
-	loaded, err := a.loadVisible(ctx, in.ID)
+	s, loaded, err := a.loadVisible(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	return &EventList{loaded.Entries(in.After)}, nil
+	return &EventList{s.entries(loaded.Entries(in.After))}, nil
 }
 
 // CanFollow says why Follow would refuse, if it would.
@@ -109,10 +98,16 @@ func (a *App) CanFollow(ctx context.Context, id string) error {
 // Follow reports a run's events and its models' text as they come, until the run ends. It does not
 // move the run.
 func (a *App) Follow(ctx context.Context, in EventsInput, report func(runner.Update) error) error {
-	if _, _, err := a.visibleRun(ctx, in.ID); err != nil {
+	s, _, err := a.visibleRun(ctx, in.ID)
+	if err != nil {
 		return err
 	}
-	return a.runner.Follow(ctx, in.ID, in.After, report)
+	return a.runner.Follow(ctx, in.ID, in.After, func(whole runner.Update) error {
+		if seen, anything := s.update(whole); anything {
+			return report(seen)
+		}
+		return nil
+	})
 }
 
 // RunFields is a run's fields.
@@ -122,16 +117,9 @@ type RunFields struct {
 
 // RunFields returns a run's fields, each with the event that wrote it.
 func (a *App) RunFields(ctx context.Context, in Identified) (*RunFields, error) {
-	loaded, err := a.loadVisible(ctx, in.ID)
+	s, loaded, err := a.loadVisible(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	return &RunFields{loaded.Machine.Fields()}, nil
-}
-
-func (a *App) loadVisible(ctx context.Context, id string) (*runner.Loaded, error) {
-	if _, _, err := a.visibleRun(ctx, id); err != nil {
-		return nil, err
-	}
-	return a.runner.Load(ctx, id)
+	return &RunFields{s.fields(loaded)}, nil
 }

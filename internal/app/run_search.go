@@ -96,7 +96,7 @@ func (a *App) Runs(ctx context.Context, in RunsInput) (*RunList, error) {
 		filter.Viewer, filter.Audience, filter.Named = caller.Name, caller.Addresses(), caller.Since
 	}
 	filter.Workflow = a.runsKey(ctx, in.Workflow, caller.Holds(auth.Developer))
-	runs, err := a.store.Runs(ctx, filter)
+	runs, err := a.visibleRuns(ctx, caller, filter)
 	if err != nil {
 		return nil, err
 	}
@@ -114,9 +114,51 @@ func (a *App) Runs(ctx context.Context, in RunsInput) (*RunList, error) {
 		if err := json.Unmarshal(r.Summary, &listed.Summary); err != nil {
 			return nil, err
 		}
+		listed.Summary = sightOf(caller, r.ID, r.Starter).summary(listed.Summary)
 		list.Runs = append(list.Runs, listed)
 	}
 	return list, nil
+}
+
+// visibleRuns fills a page with the runs that the store finds and that the caller could have found.
+func (a *App) visibleRuns(ctx context.Context, caller *auth.Caller, filter store.RunFilter) (runs []*store.Run, _ error) {
+	for {
+		found, err := a.store.Runs(ctx, filter)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range found {
+			switch findable, err := a.findable(ctx, sightOf(caller, r.ID, r.Starter), r.ID, filter); {
+			case err != nil:
+				return nil, err
+			case findable:
+				runs = append(runs, r)
+			}
+			if filter.Before = r.ID; len(runs) == filter.Limit {
+				return runs, nil
+			}
+		}
+		if len(found) < filter.Limit {
+			return runs, nil
+		}
+	}
+}
+
+// findable keeps an approver's search to the fields that they see, or it would tell them the others.
+func (a *App) findable(ctx context.Context, s sight, run string, filter store.RunFilter) (bool, error) {
+	visible, err := a.visible(ctx, s, run)
+	if !visible || s.as != machine.Approver || filter.Text == "" && len(filter.Fields) == 0 {
+		return visible, err
+	}
+	loaded, err := a.runner.Load(ctx, run)
+	if err != nil {
+		return false, err
+	}
+	seen := map[string]any{}
+	for _, field := range s.fields(loaded) {
+		seen[field.Name] = field.Value
+	}
+	return filter.Finds(run, seen), nil
 }
 
 // runsKey returns what a workflow's runs are kept under: its id if it is stored, and else its name.

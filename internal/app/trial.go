@@ -113,7 +113,7 @@ type Effects struct {
 
 // Effects lists a run's calls and requests.
 func (a *App) Effects(ctx context.Context, in Identified) (*Effects, error) {
-	if _, _, err := a.visibleRun(ctx, in.ID); err != nil {
+	if _, err := auth.Require(ctx, auth.Developer); err != nil {
 		return nil, err
 	}
 	recording, err := a.recording(ctx, in.ID)

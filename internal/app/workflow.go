@@ -35,7 +35,7 @@ type ListedWorkflow struct {
 // A Workflow is a ListedWorkflow with its text.
 type Workflow struct {
 	ListedWorkflow
-	Source   string      `json:"source"`
+	Source   string      `json:"source"`          // empty for all but developers
 	Bytes    []byte      `json:"bytes,omitempty"` // as they were saved, if that was not UTF-8
 	Hash     string      `json:"etag"`
 	Form     []FormField `json:"form"`               // of the published version
@@ -155,12 +155,14 @@ func (a *App) Workflow(ctx context.Context, in WorkflowInput) (*Workflow, error)
 	if err != nil {
 		return nil, err
 	}
-	w := &Workflow{ListedWorkflow: listed(stored, shown, in.Version == 0), Source: text(shown.Source), Hash: shown.Hash, Form: []FormField{}}
+	w := &Workflow{ListedWorkflow: listed(stored, shown, in.Version == 0), Hash: shown.Hash, Form: []FormField{}}
 	if in.Version != 0 {
 		w.Version = &in.Version
 	}
-	if !utf8.Valid(shown.Source) {
-		w.Bytes = shown.Source
+	if drafts { // the text holds every instruction and fixed value
+		if w.Source = text(shown.Source); !utf8.Valid(shown.Source) {
+			w.Bytes = shown.Source
+		}
 	}
 	if stored.Published.Number > 0 {
 		program, err := a.runner.Program(ctx, stored.Published.Program)

@@ -14,6 +14,7 @@ func (c *checker) checkStep(n *node) *node {
 	c.checkWhen(n, n.When)
 	if n.Approval != nil {
 		c.checkApprover(n, n.Approval.By, n.Approval.Quorum, n.at.in("approval", "by"))
+		c.checkShown(n, n.Approval.Show, n.at.in("approval", "show"))
 	}
 	switch {
 	case n.Agent != nil:

@@ -124,6 +124,13 @@ func (c *checker) checkApprover(n *node, by *expression.Template, quorum int, at
 	})
 }
 
+// checkShown checks an approval's `show`. A field that is still empty is simply not shown.
+func (c *checker) checkShown(n *node, names []string, at place) {
+	for i, name := range names {
+		c.readable(n, name, at.in(i))
+	}
+}
+
 // checkComparison checks a test of the field called subject, which is nil if its type is not known.
 // It returns the operand's type.
 func (c *checker) checkComparison(n *node, comparison workflow.Comparison, field *value.Field, subject string, at place) (t expression.Type, ok bool) {

@@ -57,9 +57,11 @@ func (e *env) followLogs(ctx context.Context, in app.EventsInput) error {
 	return e.print(list, func() {})
 }
 
-func logLines(entries []runner.Entry) []screen.Line {
-	lines := make([]screen.Line, len(entries))
-	for i, entry := range entries {
+func logLines(entries []runner.Entry) (lines []screen.Line) {
+	for _, entry := range entries {
+		if entry.Type == runner.Hidden {
+			continue
+		}
 		line := screen.Line{screen.Dim(fmt.Sprintf("%s %4d  ", entry.At.Local().Format(time.DateTime), entry.Seq)), entry.Type}
 		gap := screen.Pad(entry.Type, len("request_withdrawn "))
 		for _, part := range []any{screen.Bold(journal.Place(entry.Step)), screen.Accent(entry.Tool), screen.Brief(eventDetail(entry.Data), detailWidth)} {
@@ -67,7 +69,7 @@ func logLines(entries []runner.Entry) []screen.Line {
 				line, gap = append(line, gap, part), "  "
 			}
 		}
-		lines[i] = line
+		lines = append(lines, line)
 	}
 	return lines
 }
@@ -106,20 +108,22 @@ func eventDetail(body journal.Body) string {
 	case *journal.ModelFailed:
 		return b.Message
 	case *journal.CallOpened:
-		return value.Format(b.Arguments)
+		if b.Arguments != nil {
+			return value.Format(b.Arguments)
+		}
 	case *journal.CallSent:
 		return "key " + b.Key
 	case *journal.CallMissed:
 		return b.Error
 	case *journal.CallEnded:
-		if b.Error != nil {
+		if b.Result == nil {
 			return string(b.Status) + errorDetail(b.Error)
 		}
 		return string(b.Status) + " " + value.Format(b.Result)
 	case *journal.Told:
 		return b.Message
 	case *journal.RequestOpened:
-		return fmt.Sprintf("%s %s: %s", b.Request.Kind, b.Request.ID, b.Request.Message)
+		return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", b.Request.Kind, b.Request.ID, b.Request.Message), ": ")
 	case *journal.RequestAnswered:
 		if b.Arguments != nil {
 			return b.String() + ", edited to " + value.Format(b.Arguments)

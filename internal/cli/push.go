@@ -13,6 +13,7 @@ import (
 	"pawl/internal/api"
 	"pawl/internal/app"
 	"pawl/internal/cli/screen"
+	"pawl/internal/fault"
 	"pawl/internal/workflow"
 )
 
@@ -77,6 +78,9 @@ func pullCommand(e *env) *cobra.Command {
 		w, err := call(ctx, e, api.Workflow, in)
 		if err != nil {
 			return err
+		}
+		if w.Source == "" && w.Status == "published" {
+			return fault.New(fault.Forbidden, "only a developer may read the text of %s", w.ID)
 		}
 		return e.print(w, func() { e.out.File(cmp.Or(string(w.Bytes), w.Source)) })
 	})

@@ -24,6 +24,10 @@ const (
 // requestLines shows requests with the commands that answer them, each after an empty line.
 func (e *env) requestLines(requests []journal.Request) (lines []screen.Line) {
 	for _, r := range requests {
+		if r.Withheld {
+			lines = append(lines, nil, screen.Line{screen.Warn("Step " + r.Step + " waits for someone else"), screen.Dim(" · " + string(r.Kind) + " " + r.ID + " · " + terms(r))})
+			continue
+		}
 		lines = append(append(lines, nil), card(r, nil)...)
 		for _, words := range answerCommands(r) {
 			lines = append(lines, screen.Line{"  ", e.commandLine(words...)})
@@ -69,6 +73,7 @@ func card(r journal.Request, edits map[string]any) []screen.Line {
 	if len(r.Demo) > 0 {
 		lines = append(lines, screen.Line{bar, screen.Margin("│ ┆ "), screen.Warn("This uses " + tool.DescribeDemos(r.Demo...) + ".")})
 	}
+	lines = append(lines, historyLines(r)...)
 	return append(lines, screen.Line{screen.Dim("╰ "), screen.Margin("  ┆ "), screen.Dim(terms(r))})
 }
 
@@ -148,7 +153,11 @@ func terms(r journal.Request) string {
 		parts = append(parts, "for "+strings.Join(slices.Concat(r.By, r.Deputies()), ", "))
 	}
 	if r.Quorum > 1 {
-		parts = append(parts, fmt.Sprintf("%d of %d approvals", len(r.Signatures), r.Quorum)+label("by", strings.Join(r.Signatures, ", ")))
+		what := "approvals"
+		if r.Kind == journal.Doubt {
+			what = "agree to retry"
+		}
+		parts = append(parts, fmt.Sprintf("%d of %d %s", len(r.Signatures), r.Quorum, what)+label("by", strings.Join(r.Signatures, ", ")))
 	}
 	if policy := r.Waived; policy != nil {
 		parts = append(parts, fmt.Sprintf("a real run would ask %d of %s", max(policy.Quorum, 1), cmp.Or(strings.Join(policy.By, ", "), "the approvers")))

@@ -59,6 +59,9 @@ func (e *env) runLines(run *machine.Run, withSteps bool) []screen.Line {
 		section("Error"+label("in", journal.Place(run.Error.Step)), screen.Line{"  ", indent, screen.Bad(run.Error.Message), screen.Dim(" [" + run.Error.Code + "]")})
 	}
 	lines = append(lines, e.requestLines(run.Requests)...)
+	if run.RetryHeld {
+		lines = append(lines, nil, screen.Line{screen.Warn("Not sent yet:"), " the call that was answered with retry waits until the run is resumed."})
+	}
 	if hint := resumeHint(run, time.Now()); hint != "" {
 		lines = append(lines, nil, screen.Line{hint}, screen.Line{"  ", e.commandLine("resume", run.ID)})
 	}
@@ -68,6 +71,8 @@ func (e *env) runLines(run *machine.Run, withSteps bool) []screen.Line {
 func resumeHint(run *machine.Run, now time.Time) string {
 	overdue := slices.ContainsFunc(run.Requests, func(r journal.Request) bool { return r.Overdue(now) })
 	switch {
+	case run.SeenAs == machine.Approver:
+		return "" // it is not theirs to resume
 	case run.Error != nil && run.Error.Code == "rounds":
 		return "" // it would only reach the limit again
 	case run.Status == journal.Failed, run.Status == journal.Stopped:

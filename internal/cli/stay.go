@@ -132,7 +132,7 @@ func (s *stay) carry(ctx context.Context, run *machine.Run) (_ *machine.Run, err
 // patience returns how much longer the run is worth staying with.
 func (s *stay) patience(run *machine.Run, until time.Time) time.Duration {
 	wakesBy := func(t time.Time) bool { return !run.WakesAt.IsZero() && !run.WakesAt.After(t) }
-	toAsk := func(r journal.Request) bool { return s.asks.Load() && !s.hasPassed(r.ID) }
+	toAsk := func(r journal.Request) bool { return s.asks.Load() && !r.Withheld && !s.hasPassed(r.ID) }
 	switch {
 	case run.Status.Ended():
 		return 0

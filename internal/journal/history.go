@@ -1,6 +1,9 @@
 package journal
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // A History is what happened before a request that bears on its answer. Each list holds the latest
 // entries, oldest first.
@@ -32,4 +35,44 @@ type Origin struct {
 	Starters []string    `json:"starters,omitempty"`
 	Denials  []Precedent `json:"denials,omitempty"`
 	Writes   []Precedent `json:"writes,omitempty"`
+}
+
+// A Note is one line of a history in words. Text holds only Pawl's words and names.
+type Note struct {
+	Text      string
+	Arguments map[string]any
+	Reason    string
+}
+
+// Notes words the history of one of a run's requests, for a terminal or a notice.
+func (h History) Notes(run string) (notes []Note) {
+	add := func(p Precedent, text string) {
+		text += ", " + p.At.UTC().Format("2 Jan 2006, 15:04 MST")
+		if p.Run != run {
+			text += ", in run " + p.Run + " before the fork"
+		}
+		notes = append(notes, Note{text, p.Arguments, p.Reason})
+	}
+	more := func(count int, what string) {
+		if count > 0 {
+			notes = append(notes, Note{Text: fmt.Sprintf("Earlier %s that are not listed: %d", what, count)})
+		}
+	}
+	for _, p := range h.Denials {
+		if p.By == "" {
+			add(p, "Asked before, and nobody answered in time")
+		} else {
+			add(p, "Denied before by "+p.By)
+		}
+	}
+	more(h.MoreDenials, "denials")
+	for _, p := range h.Writes {
+		if p.Unsure {
+			add(p, "Perhaps already called by step "+p.Step)
+		} else {
+			add(p, "Already called by step "+p.Step)
+		}
+	}
+	more(h.MoreWrites, "calls")
+	return notes
 }

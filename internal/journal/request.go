@@ -81,6 +81,7 @@ type Request struct {
 	Waived     *Waived  `json:"waived,omitempty"`
 
 	OriginStarters []string `json:"origin_starters,omitempty"` // of the runs that its run was forked from
+	Withheld       bool     `json:"withheld,omitempty"`        // it is for others, so this copy lacks its message, arguments and answers' texts
 	History        History  `json:"history,omitzero"`
 
 	RemindsAt   time.Time      `json:"reminds_at,omitzero"`

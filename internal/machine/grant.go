@@ -80,7 +80,7 @@ func (e env) approval(written *workflow.Approval) (tool.Approval, *journal.Error
 		return tool.Approval{}, nil
 	}
 	approval := tool.Approval{Required: &written.Required, Policy: tool.Policy{
-		Quorum: written.Quorum, Timeout: written.Timeout, Remind: written.Remind, Escalate: written.Escalate,
+		Quorum: written.Quorum, Timeout: written.Timeout, Remind: written.Remind, Escalate: written.Escalate, Show: written.Show,
 	}}
 	var err *journal.Error
 	if approval.By, err = e.people(written.By); err != nil {

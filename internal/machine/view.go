@@ -38,7 +38,20 @@ type Run struct {
 	UpdatedAt time.Time `json:"updated_at"`
 	WakesAt   time.Time `json:"wakes_at,omitzero"` // its next timer; a request's deadline is not one
 	Events    int       `json:"events"`
+
+	RetryHeld bool   `json:"retry_held,omitempty"` // a doubt was answered with retry, and the call is sent once the run is resumed
+	SeenAs    Viewer `json:"seen_as,omitempty" enum:"starter,approver"`
 }
+
+// A Viewer says how much of a run someone sees.
+type Viewer string
+
+// The viewers.
+const (
+	Developer Viewer = "" // all of it
+	Starter   Viewer = "starter"
+	Approver  Viewer = "approver"
+)
 
 // A Step is one pass of a step.
 type Step struct {
@@ -135,7 +148,9 @@ func (m *Machine) View() *Run {
 			run.Steps = append(run.Steps, f.view(waits))
 		case *request:
 			if !f.ended() {
-				run.Requests = append(run.Requests, f.Request)
+				run.Requests = append(run.Requests, f.view())
+			} else if f.held() {
+				run.RetryHeld = true
 			}
 		}
 		if n := f.base(); !n.until.IsZero() && !n.ended() && !n.halted() {

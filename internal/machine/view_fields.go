@@ -24,11 +24,15 @@ func (m *Machine) Fields() []Field {
 	own, fields := m.root.fields, []Field{}
 	for _, name := range slices.Sorted(maps.Keys(own.declared)) {
 		declared, held := own.lookup(name)
-		field := Field{Name: name, Description: declared.Description, Collect: declared.Collect, Reason: held.Reason, Event: own.cells[name].seq}
-		if filled(declared, held) {
-			field.Value, field.External = held.Value, held.Mark&value.External != 0
-		}
-		fields = append(fields, field)
+		fields = append(fields, fieldOf(name, declared, held, own.cells[name].seq))
 	}
 	return fields
+}
+
+func fieldOf(name string, declared *value.Field, held value.Cell, event int) Field {
+	field := Field{Name: name, Description: declared.Description, Collect: declared.Collect, Reason: held.Reason, Event: event}
+	if filled(declared, held) {
+		field.Value, field.External = held.Value, held.Mark&value.External != 0
+	}
+	return field
 }

@@ -50,7 +50,10 @@ func reportOf(run *machine.Run, results bool) report {
 	for _, open := range run.Requests {
 		request := map[string]any{"id": open.ID, "kind": string(open.Kind), "task": taskName(open.Step)}
 		if open.Tool != "" {
-			request["tool"], request["arguments"] = open.Tool, open.Arguments
+			request["tool"] = open.Tool
+		}
+		if open.Tool != "" && !open.Withheld {
+			request["arguments"] = open.Arguments
 		}
 		requests = append(requests, request)
 	}

@@ -160,14 +160,19 @@ func (s *sheet) request(r *store.Request, commands bool) {
 	s.fact("Started by", r.Starter)
 	s.fact("For", strings.Join(slices.Concat(r.By, r.Deputies()), ", "))
 	if r.Quorum > 1 {
-		s.fact("Approvals", fmt.Sprintf("%d of %d", len(r.Signatures), r.Quorum))
+		s.fact(map[bool]string{false: "Approvals", true: "Agreed to retry"}[r.Kind == journal.Doubt], fmt.Sprintf("%d of %d", len(r.Signatures), r.Quorum))
 	}
 	if r.ExpiresAt != nil {
 		s.fact("Deadline", r.ExpiresAt.UTC().Format(timeLayout))
 	}
 	if commands {
-		s.fact("See all of it", "pawl status "+r.Run)
+		s.fact("See all of it", "pawl status "+r.ID)
 		s.fact("Answer", strings.ReplaceAll(answerCommands[r.Kind], "ID", r.ID))
+	}
+	// That it was denied or done before comes ahead of anything that a chat may cut off.
+	notes := r.History.Notes(r.Run)
+	for _, note := range notes {
+		s.fact("Note", note.Text)
 	}
 
 	s.WriteString("\n")
@@ -190,6 +195,17 @@ func (s *sheet) request(r *store.Request, commands bool) {
 		s.WriteString("If this is approved, Pawl calls " + printable(r.Tool) + " with:\n")
 	}
 	s.arguments(&r.Request)
+	for _, note := range notes {
+		if len(note.Arguments) > 0 || note.Reason != "" {
+			s.WriteString("\n" + printable(note.Text) + "\n")
+		}
+		if len(note.Arguments) > 0 {
+			s.value("- With", note.Arguments, "may quote external content")
+		}
+		if note.Reason != "" {
+			s.value("- Reason", note.Reason)
+		}
+	}
 	if len(r.External) > 0 {
 		s.WriteString("\nWhat is marked external was made from outside content, such as a mail or a web page. Check it.")
 	}

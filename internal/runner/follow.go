@@ -18,7 +18,14 @@ type Entry struct {
 	Step string       `json:"step,omitempty"`
 	Tool string       `json:"tool,omitempty"`
 	Data journal.Body `json:"data"`
+
+	// Request is the one that the event is about, if any, as it stands now. It is the follower's own
+	// copy of the run, and changes with the next update.
+	Request *journal.Request `json:"-"`
 }
+
+// Hidden is the Type of an entry that stands in for an event which its reader may not see.
+const Hidden = "hidden"
 
 // UnmarshalJSON gives Data the type that Type names.
 func (e *Entry) UnmarshalJSON(data []byte) error {
@@ -33,7 +40,7 @@ func (e *Entry) UnmarshalJSON(data []byte) error {
 
 func entry(m *machine.Machine, e journal.Event) Entry {
 	step, tool := m.Describe(e)
-	return Entry{Seq: e.Seq, At: e.At, Type: e.Type(), Of: e.Of, Step: step, Tool: tool, Data: e.Body}
+	return Entry{Seq: e.Seq, At: e.At, Type: e.Type(), Of: e.Of, Step: step, Tool: tool, Data: e.Body, Request: m.RequestOf(e)}
 }
 
 // Entries returns the run's events after the given one.

@@ -71,6 +71,9 @@ func (w *Watcher) Close() {
 	}
 }
 
+// Load reads the run as it stands.
+func (w *Watcher) Load(ctx context.Context) (*Loaded, error) { return w.runner.Load(ctx, w.ID) }
+
 // Announce has a run's watchers in this process look at it again.
 func (r *Runner) Announce(id string) {
 	r.mu.Lock()

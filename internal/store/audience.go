@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -23,12 +25,23 @@ func address(ctx context.Context, tx *session, r *journal.Request, open bool) er
 	return nil
 }
 
-// WasAsked reports whether a run has ever had a request for one of an audience.
-func (s *Store) WasAsked(ctx context.Context, run string, audience []string) (bool, error) {
+// WasAsked reports whether a run has ever had a request that is filed under one of an audience, and
+// that counts.
+func (s *Store) WasAsked(ctx context.Context, run string, audience []string, counts func(*journal.Request) bool) (bool, error) {
+	errFound := errors.New("found")
 	for _, who := range audience {
-		found, err := all(ctx, s.reader, column[int], `SELECT 1 FROM audience WHERE who = $1 AND run = $2 LIMIT 1`, addressee(who), run)
-		if err != nil || len(found) > 0 {
-			return err == nil, err
+		err := s.reader.each(ctx, func(rows *sql.Rows) error {
+			r, err := scanRequest(rows)
+			if err == nil && counts(&r.Request) {
+				return errFound
+			}
+			return err
+		}, `SELECT requests.open, answers, data FROM audience JOIN requests ON id = request WHERE who = $1 AND audience.run = $2`, addressee(who), run)
+		if errors.Is(err, errFound) {
+			return true, nil
+		}
+		if err != nil {
+			return false, err
 		}
 	}
 	return false, nil

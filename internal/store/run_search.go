@@ -71,16 +71,32 @@ func (s *Store) runs(ctx context.Context, f RunFilter, from, id, visible string,
 	q.where(f.Before != "", id+` < ?`, f.Before)
 	q.where(f.Text != "", `(id = ? OR terms LIKE ? ESCAPE '!')`, fold(f.Text), "%"+likeEscaper.Replace(fold(f.Text))+"%")
 	for _, name := range slices.Sorted(maps.Keys(f.Fields)) {
-		asText := pattern(term(name, f.Fields[name]))
-		asNumber := asText
-		if number, err := value.ParseNumber(f.Fields[name]); err == nil {
-			asNumber = pattern(term(name, number))
-		}
+		asText, asNumber := spellings(name, f.Fields[name])
+		asText, asNumber = pattern(asText), pattern(asNumber)
 		q.where(asNumber == asText, `terms LIKE ? ESCAPE '!'`, asText)
 		q.where(asNumber != asText, `(terms LIKE ? ESCAPE '!' OR terms LIKE ? ESCAPE '!')`, asText, asNumber)
 	}
 	text := `SELECT ` + runColumns + ` FROM ` + from + q.text + ` ORDER BY ` + id + ` DESC LIMIT ` + q.bind(f.Limit)
 	return all(ctx, s.reader, scanRun, text, q.args...)
+}
+
+// spellings returns the terms that a field's value may be filed under. They differ only for a number.
+func spellings(name, text string) (asText, asNumber string) {
+	if number, err := value.ParseNumber(text); err == nil {
+		return term(name, text), term(name, number)
+	}
+	return term(name, text), term(name, text)
+}
+
+// Finds reports whether the filter's Text and Fields would find a run that had only these fields.
+func (f RunFilter) Finds(id string, fields map[string]any) bool {
+	terms := Terms(fields)
+	for name, text := range f.Fields {
+		if asText, asNumber := spellings(name, text); !strings.Contains(terms, asText+"\n") && !strings.Contains(terms, asNumber+"\n") {
+			return false
+		}
+	}
+	return id == fold(f.Text) || strings.Contains(terms, fold(f.Text))
 }
 
 var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")

@@ -46,6 +46,7 @@ type Policy struct {
 	Timeout  value.Duration `json:"timeout,omitempty"`
 	Remind   value.Duration `json:"remind,omitempty"` // how often
 	Escalate Escalation     `json:"escalate,omitzero"`
+	Show     []string       `json:"show,omitempty"` // fields that its approvers see too
 }
 
 // An Escalation lets more people decide a request that has waited too long.

@@ -13,7 +13,7 @@ import (
 
 var (
 	bindingKeys  = []string{"tool", "fixed", "limits", "approval"}
-	approvalKeys = []string{"by", "quorum", "timeout", "remind", "escalate", "unless"}
+	approvalKeys = []string{"by", "quorum", "timeout", "remind", "escalate", "unless", "show"}
 )
 
 // comparisonKeys returns the names of all comparisons.
@@ -77,6 +77,7 @@ func (p *parser) approval(s slot, call bool) *Approval {
 		p.report(s.get("remind").place(), codeBadValue, "remind must be shorter than the timeout of %s, or no reminder is ever sent", a.Timeout)
 	}
 	a.Escalate = p.escalation(s.get("escalate"), a.Timeout)
+	a.Show = p.names(s.get("show"))
 	if unless := s.get("unless"); call {
 		a.Unless = p.tests(unless)
 	} else if unless.given() {

@@ -46,7 +46,7 @@ func shapeOf(key string) shape {
 		return or(flag, object([]string{"to"}, nil))
 	case "set", "with", "result", "fixed", "accounts", "schema":
 		return mapOf(shape{})
-	case "input", "output", "knowledge", "skills", "deps", "form", "by", "to", "options":
+	case "input", "output", "knowledge", "skills", "deps", "form", "by", "to", "show", "options":
 		return listOf(scalar)
 	case "collect", "optional", "external", "strict", "read", "write":
 		return flag
@@ -150,6 +150,7 @@ var descriptions = map[string]string{
 	"quorum":   "How many must approve.",
 	"remind":   "How long an open request waits before a reminder.",
 	"escalate": "Who is brought in when nobody decides.",
+	"show":     "Fields that the approvers see, beside those from which the arguments were made.",
 	"to":       "Users or groups.",
 	"unless":   "Comparisons under which no approval is needed, by parameter.",
 

@@ -173,5 +173,6 @@ type Approval struct {
 	Timeout  value.Duration       `json:"timeout"`
 	Remind   value.Duration       `json:"remind,omitempty"`
 	Escalate tool.Escalation      `json:"escalate,omitzero"`
+	Show     []string             `json:"show,omitempty"`
 	Unless   []Test               `json:"unless,omitempty"`
 }

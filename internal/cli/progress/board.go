@@ -147,7 +147,9 @@ func (b *Board) take(update runner.Update) error {
 func (b *Board) track(entry runner.Entry) {
 	switch data := entry.Data.(type) {
 	case *journal.RequestOpened:
-		b.open = append(b.open, &offer{seq: entry.Seq, request: data.Request})
+		if !data.Request.Withheld {
+			b.open = append(b.open, &offer{seq: entry.Seq, request: data.Request})
+		}
 	case *journal.RequestAnswered, *journal.RequestWithdrawn:
 		at := slices.IndexFunc(b.open, func(o *offer) bool { return o.seq == entry.Of })
 		if at < 0 {

@@ -94,7 +94,7 @@ func (s *story) take(e runner.Entry) {
 		s.open(e, of).index = data.Index
 		s.startPlan(e.Step, data.Plan)
 	case *journal.CallOpened:
-		if call := s.open(e, of); !call.inItem {
+		if call := s.open(e, of); !call.inItem && data.Arguments != nil {
 			call.arguments = screen.Brief(value.Format(data.Arguments), briefWidth)
 		}
 	case *journal.RequestOpened:

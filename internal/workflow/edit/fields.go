@@ -40,6 +40,17 @@ func (r renaming) templates(value *syntax.Node) (changed bool) {
 	return changed
 }
 
+// shown renames in the approval.show of steps or bindings, and reports whether one named the field.
+func (r renaming) shown(holders ...*syntax.Node) (changed bool) {
+	for _, holder := range holders {
+		if show := holder.Get("approval").Get("show"); r.bare && slices.ContainsFunc(show.Items(), named(r.from)) {
+			renameNames(show, r.from, r.to)
+			changed = true
+		}
+	}
+	return changed
+}
+
 func (r renaming) step(step *syntax.Node) {
 	for _, key := range templateKeys {
 		r.templates(step.Get(key))
@@ -58,6 +69,8 @@ func (r renaming) step(step *syntax.Node) {
 	for _, key := range []string{"input", "output", "condition", "failed"} {
 		renameNames(step.Get(key), r.from, r.to)
 	}
+	r.shown(step)
+	r.shown(step.Get("tools").Items()...)
 	for _, key := range []string{"set", "result"} {
 		if e := step.Get(key).Entry(r.from); e != nil {
 			setText(e.Key, r.to)
@@ -101,7 +114,10 @@ func (e editor) renameWithin(owner *syntax.Node, r renaming) (err error) {
 			}
 		})
 		// A toolset that nothing uses yet is taken to read the workflow's fields.
-		if (here || owner == e.root && !elsewhere) && r.templates(toolset.Value) && elsewhere {
+		if !here && (owner != e.root || elsewhere) {
+			continue
+		}
+		if read, shown := r.templates(toolset.Value), r.shown(toolset.Value.Items()...); (read || shown) && elsewhere {
 			err = fmt.Errorf("the toolset %s reads %s for steps that have different fields of that name; give each its own toolset first", toolset.Key.Text, r.from)
 		}
 	}
@@ -195,6 +211,11 @@ func (e editor) forgetField(at *spot) {
 		dropItems(step, "input", named(at.key))
 		dropItems(step, "output", named(at.key))
 		dropItems(step, "failed", named(at.key))
+		for _, holder := range append([]*syntax.Node{step}, step.Get("tools").Items()...) {
+			if approval := holder.Get("approval"); slices.ContainsFunc(approval.Get("show").Items(), named(at.key)) {
+				dropItems(approval, "show", named(at.key))
+			}
+		}
 		dropKeys(step.Get("set"), at.key)
 		if result := step.Get("result"); result.Get(at.key) != nil {
 			if dropKeys(result, at.key); len(result.Entries) == 0 {

@@ -49,7 +49,7 @@ var (
 		task:    stepParts,
 		flow:    {"params": paramMap, "fields": fieldMap, "steps": chain},
 		binding: {"approval": policy},
-		policy:  {"by": nameList, "to": nameList},
+		policy:  {"by": nameList, "to": nameList, "show": nameList},
 		rule:    {"one_of": nameList},
 	}
 	members = map[role]role{

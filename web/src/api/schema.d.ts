@@ -830,6 +830,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/requests/{id}/fields": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the fields behind a request */
+        get: operations["requestFields"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/runs": {
         parameters: {
             query?: never;
@@ -2158,6 +2175,7 @@ export interface components {
             test?: boolean;
             tool?: string;
             waived?: components["schemas"]["JournalWaived"];
+            withheld?: boolean;
             workflow: string;
         };
         JournalRequestAnswered: {
@@ -2445,6 +2463,7 @@ export interface components {
             expires_at: string | null;
             external?: string[];
             fixed?: string[];
+            held?: boolean;
             history?: components["schemas"]["JournalHistory"];
             id: string;
             items?: components["schemas"]["JournalItem"][];
@@ -2462,6 +2481,7 @@ export interface components {
             remind_every?: number;
             /** Format: date-time */
             reminds_at?: string;
+            retry_refusal?: string;
             run: string;
             signatures?: string[];
             starter?: string;
@@ -2470,6 +2490,7 @@ export interface components {
             tool?: string;
             waived?: components["schemas"]["JournalWaived"];
             warning?: string;
+            withheld?: boolean;
             workflow: string;
         };
         Run: {
@@ -2489,6 +2510,9 @@ export interface components {
             };
             reason: string | null;
             requests: components["schemas"]["JournalRequest"][];
+            retry_held?: boolean;
+            /** @enum {string} */
+            seen_as?: "starter" | "approver";
             /** Format: date-time */
             started_at: string;
             starter?: string;
@@ -2800,6 +2824,16 @@ export interface components {
             tool?: string;
             /** @constant */
             type: "told";
+        } | {
+            /** Format: date-time */
+            at: string;
+            data: Record<string, unknown>;
+            of: number;
+            seq: number;
+            step?: string;
+            tool?: string;
+            /** @constant */
+            type: "hidden";
         };
         Saved: {
             active: boolean;
@@ -2961,6 +2995,7 @@ export interface components {
             /** @description Nanoseconds */
             remind?: number;
             required?: boolean;
+            show?: string[];
             /** @description Nanoseconds */
             timeout?: number;
             unless?: components["schemas"]["ToolTest"][];
@@ -3141,6 +3176,7 @@ export interface components {
             /** @description Nanoseconds */
             remind?: number;
             required: boolean;
+            show?: string[];
             /** @description Nanoseconds */
             timeout: number;
             unless?: components["schemas"]["WorkflowTest"][];
@@ -5259,6 +5295,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Run"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    requestFields: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunFields"];
                 };
             };
             /** @description A problem */

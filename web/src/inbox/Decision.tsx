@@ -66,7 +66,7 @@ export function Decision({ request }: { request: Schema<"Request"> }) {
         </Alert>
       );
     }
-    if (kind === "doubt") return <DoubtForm {...form} request={request} />;
+    if (kind === "doubt") return <DoubtForm key={signatures.length} {...form} request={request} signed={signed} />;
     if (kind === "question") {
       return <TextForm {...form} label="Your answer" verb="Send" answer={(text) => ({ text })} back={deny} onBack={() => choose("deny")} />;
     }

@@ -85,6 +85,7 @@ function Row({ request }: { request: Request }) {
           <Group gap={6} mt={8}>
             <TimeLeft until={request.expires_at} />
             {quorum > 1 && <Badge color="gray">{`${signatures.length} of ${quorum} approvals`}</Badge>}
+            {request.history?.denials && <Badge color="red">Denied before</Badge>}
             {request.escalated && <Badge color="orange">Escalated</Badge>}
             {request.external?.length ? <ExternalBadge /> : null}
             {request.test && <TestBadge />}

@@ -1,9 +1,10 @@
 import { Alert, Card, Group, Stack, Text, Title } from "@mantine/core";
-import { IconBan, IconCheck, IconUsers } from "@tabler/icons-react";
+import { IconBan, IconCheck, IconPlayerPause, IconUsers } from "@tabler/icons-react";
 import { type Schema, useApi } from "@/api";
 import { demoNote, ExternalBadge, formatList, Loaded, labelOf, Markdown, OfRun, placeOf, RelativeTime, TestBadge, Value } from "@/ui";
 import { Arguments } from "./Arguments";
 import { Decision } from "./Decision";
+import { History } from "./History";
 import { Items } from "./Items";
 import { TimeLeft } from "./TimeLeft";
 import { outcomeOf, plainly, titleOf } from "./wording";
@@ -46,11 +47,12 @@ export function RequestBody({ request }: Props) {
               {demoNote(request.demo)}
             </Alert>
           )}
-          <Message request={request} />
+          {!request.withheld && <Message request={request} />}
+          <History request={request} />
           {request.open ? (
             <>
               <Signers request={request} />
-              <Decision request={request} />
+              {request.withheld ? <Text size="sm">It waits for someone else to answer.</Text> : <Decision request={request} />}
             </>
           ) : (
             <>
@@ -89,10 +91,11 @@ function Message({ request: { kind, tool, message, warning, purpose, external } 
   );
 }
 
-function Signers({ request: { by = [], quorum = 0, signatures = [], escalated, escalate_to = [], edits, waived } }: Props) {
+function Signers({ request: { kind, by = [], quorum = 0, signatures = [], escalated, escalate_to = [], edits, waived } }: Props) {
   const who = formatList(escalated ? [...by, ...escalate_to] : by, "disjunction");
+  const needs = kind === "doubt" ? "To send it again takes" : "It takes";
   const lines = [
-    quorum > 1 ? `It takes ${quorum} approvals${by.length > 0 ? ` from ${who}` : ""}.` : by.length > 0 && `It is for ${who}.`,
+    quorum > 1 ? `${needs} ${quorum} approvals${by.length > 0 ? ` from ${who}` : ""}.` : by.length > 0 && `It is for ${who}.`,
     waived && `A real run would ask ${waived.quorum || 1} of ${formatList(waived.by ?? ["the approvers"], "disjunction")}.`,
     escalated && "It was escalated.",
     signatures.length > 0 && `Approved so far by ${formatList(signatures)}; ${quorum - signatures.length} more to go.`,
@@ -110,9 +113,16 @@ function Signers({ request: { by = [], quorum = 0, signatures = [], escalated, e
 function Outcome({ request }: Props) {
   const { answer, kind, signatures = [], refusal = "", edits } = request;
   const agreed = answer && !["deny", "fail", "expire"].includes(answer.decision);
-  const by = answer?.decision === "approve" ? formatList(signatures) : answer?.by;
+  const by = signatures.length > 0 && ["approve", "retry"].includes(answer?.decision ?? "") ? formatList(signatures) : answer?.by;
   const title = answer ? outcomeOf({ ...answer, by }, kind) + (agreed && edits ? ", with changes" : "") : "This is no longer open";
   const text = answer ? answer.text : plainly(refusal, request);
+  if (request.held) {
+    return (
+      <Alert role="status" p="sm" color="yellow" icon={<IconPlayerPause size={18} />} title="Not sent yet">
+        {`${title}. It is sent when the run is resumed.`}
+      </Alert>
+    );
+  }
   return (
     <Alert
       role="status"

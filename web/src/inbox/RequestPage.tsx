@@ -2,7 +2,7 @@ import { Accordion, Box, Button, Flex, Stack } from "@mantine/core";
 import { IconArrowRight } from "@tabler/icons-react";
 import { useState } from "react";
 import { Link, useParams } from "react-router";
-import { useApi } from "@/api";
+import { type Schema, useApi } from "@/api";
 import { useMe } from "@/session/me";
 import { Absent, Loaded, OfRun, PageHeader, useMinWidth, Values } from "@/ui";
 import { Buttons } from "./forms";
@@ -38,7 +38,7 @@ export default function RequestPage() {
                 </Buttons>
               )}
             </Stack>
-            <Background run={request.run} beside={beside} />
+            <Background request={request} beside={beside} />
           </Flex>
         )}
       </Loaded>
@@ -52,25 +52,21 @@ function mailFirst(fields: Record<string, unknown>) {
   return { ...Object.fromEntries(mail.map((name) => [name, fields[name]])), ...fields };
 }
 
-/** What the run knows, such as the mail that started it, against which to check the request. */
-function Background({ run: id, beside }: { run: string; beside: boolean }) {
+/** The fields against which to check the request, such as the mail that started it. An approver gets only those behind it. */
+function Background({ request, beside }: { request: Schema<"Request">; beside: boolean }) {
+  const me = useMe();
   const [open, setOpen] = useState(beside ? "background" : null);
-  const query = useApi("GET /runs/{id}", { path: { id } }, { enabled: open !== null });
+  const id = request.run;
+  const whole = me.holds("developer") || request.starter === me.name;
+  const ofRun = useApi("GET /runs/{id}/fields", { path: { id } }, { enabled: open !== null && whole });
+  const ofRequest = useApi("GET /requests/{id}/fields", { path: { id: request.id } }, { enabled: open !== null && !whole });
   return (
     <Accordion variant="contained" flex={beside ? 3 : undefined} miw={0} value={open} onChange={setOpen}>
       <Accordion.Item value="background" bg="var(--mantine-color-body)">
         <Accordion.Control fz="sm">What led to this</Accordion.Control>
         <Accordion.Panel>
           <OfRun value={id}>
-            <Loaded query={query}>
-              {({ fields, external }) =>
-                Object.keys(fields).length > 0 ? (
-                  <Values values={mailFirst(fields)} external={external} />
-                ) : (
-                  <Absent>The run has no values.</Absent>
-                )
-              }
-            </Loaded>
+            <Loaded query={whole ? ofRun : ofRequest}>{({ fields }) => <Filled fields={fields} />}</Loaded>
           </OfRun>
           <Button component={Link} to={`/runs/${id}`} variant="default" mt="sm" display="flex" w="fit-content">
             Open the run
@@ -79,4 +75,11 @@ function Background({ run: id, beside }: { run: string; beside: boolean }) {
       </Accordion.Item>
     </Accordion>
   );
+}
+
+function Filled({ fields }: { fields: Schema<"MachineField">[] }) {
+  const filled = fields.filter(({ value }) => value !== undefined);
+  if (filled.length === 0) return <Absent>No values go with this request.</Absent>;
+  const values = Object.fromEntries(filled.map(({ name, value }) => [name, value]));
+  return <Values values={mailFirst(values)} external={filled.filter(({ external }) => external).map(({ name }) => name)} />;
 }

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { parseJSON, type Schema } from "@/api";
 import { type Entries, ErrorNote, FieldsForm, type FormField, formatList, textOf } from "@/ui";
 import type { Answer } from "./Decision";
+import { plainly } from "./wording";
 
 type Sending = { busy: boolean; error: unknown; send: (answer: Answer) => void; onBack?: () => void };
 
@@ -89,7 +90,17 @@ const findings = {
   fail: ["I cannot tell", "Nothing is sent again, and the step fails."],
 } as const;
 
-export function DoubtForm({ request: { reads = [], made }, ...form }: Sending & { request: Schema<"Request"> }) {
+/** Says what comes of this user's retry, and whether they can give one. */
+function retryOf(request: Schema<"Request">, signed: boolean) {
+  const { retry_refusal, held, quorum = 0, signatures = [] } = request;
+  if (retry_refusal) return { disabled: true, description: `${plainly(retry_refusal, request)}.` };
+  if (signed) return { disabled: true, description: "You have said so. It now waits for the others." };
+  const others = quorum - signatures.length > 1 ? " once enough people agree" : "";
+  return { description: `Pawl sends it again${others}${held ? ", but only when the run is resumed" : ""}.` };
+}
+
+export function DoubtForm({ request, signed, ...form }: Sending & { request: Schema<"Request">; signed: boolean }) {
+  const { reads = [], made } = request;
   const [decision, setDecision] = useState<keyof typeof findings>();
   const [result, setResult] = useState("");
   const reading = readResult(decision === "done" ? result : "");
@@ -107,7 +118,7 @@ export function DoubtForm({ request: { reads = [], made }, ...form }: Sending & 
       <Radio.Group label="What did you find?" value={decision ?? null} onChange={(chosen) => setDecision(chosen as typeof decision)}>
         <Stack gap="sm" mt="xs">
           {offered.map(([value, [label, description]]) => (
-            <Radio key={value} value={value} label={label} description={description} />
+            <Radio key={value} value={value} label={label} description={description} {...(value === "retry" && retryOf(request, signed))} />
           ))}
         </Stack>
       </Radio.Group>

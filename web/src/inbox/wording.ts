@@ -15,7 +15,8 @@ export const requestKinds: Record<Request["kind"], { label: string; color: strin
 const toolLabel = (tool: string) => tool.split(".").map(labelOf).join(": ");
 
 /** A title holds only Pawl's words and the names that an author chose, never content from outside. */
-export function titleOf({ kind, tool, workflow, step, made }: Request) {
+export function titleOf({ kind, tool, workflow, step, made, withheld }: Request) {
+  if (withheld && !tool && kind !== "approval") return `${labelOf(workflow)} has asked someone else`;
   if (kind === "question") return `${labelOf(workflow)} has a question`;
   if (kind === "confirmation") return `${labelOf(workflow)} asks you to confirm`;
   if (made) return `What did “${toolLabel(tool ?? "")}” return?`;
@@ -39,7 +40,7 @@ export function outcomeOf({ decision, by }: Schema<"JournalAnswer">, kind?: Requ
     deny: `${kind === "question" || kind === "confirmation" ? "Declined" : "Denied"} by ${by}`,
     reply: `Answered by ${by}`,
     done: `It went through, says ${by}`,
-    retry: `Sent again by ${by}`,
+    retry: `Retry approved by ${by}`,
     fail: `Given up by ${by}`,
     expire: "Nobody answered in time",
     remind: "A reminder was sent",

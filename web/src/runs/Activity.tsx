@@ -118,7 +118,8 @@ function Said({ step, text }: { step: string; text: string }) {
 
 function Standing({ run, cut }: { run: Run; cut: boolean }) {
   const busy = cut || run.status === "running";
-  const waiting = run.requests.length > 0 ? "Waiting for an answer." : run.wakes_at && <Wakes at={run.wakes_at} />;
+  const resting = run.wakes_at ? <Wakes at={run.wakes_at} /> : "Waiting for someone else.";
+  const waiting = run.requests.length > 0 ? "Waiting for an answer." : resting;
   return (
     <Group role="status" gap="xs" c="dimmed" fz="sm" wrap="nowrap">
       {busy ? <Loader size={16} color="gray" /> : <IconHourglass size={16} />}

@@ -16,7 +16,10 @@ export function Fields({ run, ...rest }: Props) {
     <Loaded query={query}>
       {({ fields }) =>
         fields.length === 0 ? (
-          <EmptyState icon={IconVariable} title="This workflow has no fields" />
+          <EmptyState
+            icon={IconVariable}
+            title={run.seen_as === "approver" ? "No values go with your requests" : "This workflow has no fields"}
+          />
         ) : (
           <Card py="xs" maw={820}>
             <LabelledList>
@@ -40,7 +43,7 @@ function Writer({ field, fork, entries, onStep }: Omit<Props, "run"> & { field: 
   if (field.event === 0) return field.value !== undefined && "The default";
   if (field.event === 1) return !field.reason && (fork ? "Given to the fork" : "Given at the start");
   const entry = entries[field.event - 1];
-  if (!entry) return null;
+  if (!entry?.step) return null;
   return (
     <>
       {field.collect ? "Last added to by " : "Written by "}

@@ -107,6 +107,7 @@ function Facts({ run, builds }: { run: Run; builds: boolean }) {
         {builds && run.version !== null && link(builderOf(run.workflow), "open the workflow")}
         {run.fork_of && link(`/runs/${run.fork_of}`, "forked from another run")}
       </div>
+      {run.seen_as === "approver" && "You see your own requests, and the values behind them."}
       {builds && dotted(run.id, ...usageOf(run.usage))}
     </>
   );

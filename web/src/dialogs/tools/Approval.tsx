@@ -2,8 +2,10 @@ import { Badge, NativeSelect, Switch } from "@mantine/core";
 import { IconShieldOff } from "@tabler/icons-react";
 import { isRecord } from "@/api";
 import { confirm } from "@/ui";
+import { useFields } from "../bench/fields";
 import { isOn, type Slot } from "../bench/slot";
 import { Amount, Duration, optionsOf } from "../inputs/basic";
+import { FieldNames } from "../inputs/fields";
 import { Columns, Disclosure } from "../inputs/layout";
 import { People } from "../inputs/People";
 import type { Reach } from "./catalog";
@@ -59,6 +61,7 @@ export function Unapproved(props: Props) {
 
 /** Who approves and how, where approval is on. */
 export function Policy({ slot, reach }: Props) {
+  const fields = useFields();
   if (!asks({ slot, reach })) return null;
   // Without any key it is plain approval again, which a writing tool has by default.
   const policy = slot.via(
@@ -78,6 +81,12 @@ export function Policy({ slot, reach }: Props) {
         <People slot={escalate.at("to")} label="Escalate to" description="They may then decide too" placeholder="Nobody" />
         {escalate.given && <Duration slot={escalate.at("after")} label="Escalate after" placeholder="Half the time" />}
       </Columns>
+      <FieldNames
+        slot={policy.at("show")}
+        fields={fields}
+        label="Also show them"
+        description={reach ? "They see the fields that the arguments were made from, and these" : "They see only these fields"}
+      />
       {reach && (
         <Tests
           slot={policy.at("unless")}

@@ -1,0 +1,210 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"pawl/internal/auth"
+	"pawl/internal/fault"
+	"pawl/internal/journal"
+	"pawl/internal/machine"
+	"pawl/internal/runner"
+	"pawl/internal/store"
+	"pawl/internal/value"
+)
+
+// A sight is what one caller may see of one run. All that a use case tells of a run passes through
+// one. Its methods copy what may be seen, and never strip what may not, so that a part which is added
+// to a run later stays hidden until it is named here.
+type sight struct {
+	caller *auth.Caller
+	as     machine.Viewer
+}
+
+// sightOf decides what a caller sees of a run. Someone who is neither a developer nor its starter sees
+// only what belongs to the requests that they may answer, which may be none.
+func sightOf(caller *auth.Caller, run, starter string) sight {
+	switch caller = caller.In(run); {
+	case caller.Holds(auth.Developer):
+		return sight{caller, machine.Developer}
+	case starter == caller.Name:
+		return sight{caller, machine.Starter}
+	}
+	return sight{caller, machine.Approver}
+}
+
+// visibleRun returns a run of which the caller may see anything. Any other does not exist, for them.
+func (a *App) visibleRun(ctx context.Context, id string) (sight, *store.Run, error) {
+	caller, err := auth.Require(ctx, anyRole...)
+	if err != nil {
+		return sight{}, nil, err
+	}
+	run, err := a.store.Run(ctx, id)
+	if err != nil {
+		return sight{}, nil, err
+	}
+	s := sightOf(caller, id, run.Starter)
+	visible, err := a.visible(ctx, s, id)
+	if err == nil && !visible {
+		err = fault.New(fault.NotFound, "there is no run %s", id)
+	}
+	return s, run, err
+}
+
+func (a *App) visible(ctx context.Context, s sight, run string) (bool, error) {
+	if s.as != machine.Approver {
+		return true, nil
+	}
+	return a.store.WasAsked(ctx, run, s.caller.Addresses(), s.reads)
+}
+
+func (a *App) loadVisible(ctx context.Context, id string) (sight, *runner.Loaded, error) {
+	s, _, err := a.visibleRun(ctx, id)
+	if err != nil {
+		return s, nil, err
+	}
+	loaded, err := a.runner.Load(ctx, id)
+	return s, loaded, err
+}
+
+// reads reports whether the caller may see the whole of a request.
+func (s sight) reads(r *journal.Request) bool {
+	return s.as == machine.Developer || s.caller.MayAnswer(r, "") == nil
+}
+
+// request returns as much of a request as the caller may see, and whether that is anything. A
+// starter learns for whom their run waits, but not with what.
+func (s sight) request(r *journal.Request) (journal.Request, bool) {
+	if s.reads(r) {
+		return *r, true
+	}
+	if s.as != machine.Starter {
+		return journal.Request{}, false
+	}
+	outline := journal.Request{
+		ID: r.ID, Run: r.Run, Workflow: r.Workflow, Kind: r.Kind, Step: r.Step, Tool: r.Tool, CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
+		Starter: r.Starter, By: r.By, Quorum: r.Quorum, Signatures: r.Signatures, EscalateTo: r.Deputies(), Escalated: r.Escalated, Withheld: true,
+	}
+	if r.Answer != nil {
+		outline.Answer = new(verdict(*r.Answer))
+	}
+	return outline, true
+}
+
+// verdict is an answer without its content.
+func verdict(a journal.Answer) journal.Answer { return journal.Answer{Decision: a.Decision, By: a.By} }
+
+// requests returns the ids of the requests, open or closed, that the caller may read.
+func (s sight) requests(loaded *runner.Loaded) (ids []string) {
+	for _, e := range loaded.Events {
+		if _, opens := e.Body.(*journal.RequestOpened); opens {
+			if r := loaded.Machine.RequestOf(e); s.reads(r) {
+				ids = append(ids, r.ID)
+			}
+		}
+	}
+	return ids
+}
+
+// fields returns the fields that the caller may see. An approver's are those behind their requests,
+// with the value of the latest.
+func (s sight) fields(loaded *runner.Loaded) []machine.Field {
+	if s.as != machine.Approver {
+		return loaded.Machine.Fields()
+	}
+	ids := s.requests(loaded)
+	sources, fields := loaded.Machine.Sources(loaded.Events, ids...), []machine.Field{}
+	for _, id := range slices.Backward(ids) {
+		for _, field := range sources[id] {
+			if !slices.ContainsFunc(fields, func(f machine.Field) bool { return f.Name == field.Name }) {
+				fields = append(fields, field)
+			}
+		}
+	}
+	return fields
+}
+
+// run returns a run as the caller may see it. Only an approver's needs its journal loaded.
+func (s sight) run(whole *machine.Run, load func() (*runner.Loaded, error)) (*machine.Run, error) {
+	if s.as == machine.Developer {
+		return whole, nil
+	}
+	run := &machine.Run{
+		ID: whole.ID, Workflow: whole.Workflow, Version: whole.Version, Test: whole.Test, Status: whole.Status, SeenAs: s.as,
+		Fields: map[string]any{}, NoValue: map[string]string{}, External: []string{}, Steps: []machine.Step{}, Requests: []journal.Request{},
+		Starter: whole.Starter, StartedAt: whole.StartedAt, UpdatedAt: whole.UpdatedAt, WakesAt: whole.WakesAt, Events: whole.Events,
+		RetryHeld: whole.RetryHeld,
+	}
+	for _, r := range whole.Requests {
+		if seen, ok := s.request(&r); ok {
+			run.Requests = append(run.Requests, seen)
+		}
+	}
+	if s.as == machine.Starter {
+		run.Answer, run.Reason, run.Error, run.Fork = whole.Answer, whole.Reason, machine.StatedError(whole.Error), whole.Fork
+		run.Fields, run.NoValue, run.External = whole.Fields, whole.NoValue, whole.External
+		for _, step := range whole.Steps {
+			run.Steps = append(run.Steps, machine.Step{
+				ID: step.ID, Status: step.Status, Error: machine.BareError(step.Error), StartedAt: step.StartedAt, EndedAt: step.EndedAt,
+			})
+		}
+		return run, nil
+	}
+	loaded, err := load()
+	if err != nil {
+		return nil, err
+	}
+	for _, field := range s.fields(loaded) {
+		if field.Value == nil {
+			run.NoValue[field.Name] = field.Reason
+		} else if run.Fields[field.Name] = field.Value; field.External {
+			run.External = append(run.External, field.Name)
+		}
+	}
+	return run, nil
+}
+
+// summary returns what a list may show of a run.
+func (s sight) summary(whole machine.Summary) machine.Summary {
+	if s.as == machine.Developer {
+		return whole
+	}
+	summary := machine.Summary{Workflow: whole.Workflow, WakesAt: whole.WakesAt, Events: whole.Events}
+	if s.as == machine.Starter {
+		summary.Topic, summary.Reason, summary.Error, summary.Open = whole.Topic, whole.Reason, machine.StatedError(whole.Error), whole.Open
+	}
+	return summary
+}
+
+// opens reports whether the caller may download one of the run's files: an approver only one that a
+// field or an argument which they see refers to.
+func (s sight) opens(loaded *runner.Loaded, file string) bool {
+	if s.as != machine.Approver {
+		return true
+	}
+	var seen []any
+	for _, fields := range loaded.Machine.Sources(loaded.Events, s.requests(loaded)...) {
+		for _, field := range fields {
+			seen = append(seen, field.Value)
+		}
+	}
+	for _, e := range loaded.Events {
+		if opened, ok := e.Body.(*journal.RequestOpened); ok && s.reads(loaded.Machine.RequestOf(e)) {
+			seen = append(seen, opened.Request.Arguments)
+		}
+	}
+	return refersTo(seen, file)
+}
+
+func refersTo(v any, file string) bool {
+	if stored, ok := value.StoredOf(v); ok {
+		return stored.ID == file
+	}
+	within, _ := v.([]any)
+	if object, ok := v.(map[string]any); ok {
+		for _, entry := range object {
+			within = append(within, entry)
+		}
+	}
+	return slices.ContainsFunc(within, func(entry any) bool { return refersTo(entry, file) })
+}
