@@ -1,7 +1,9 @@
 package api_test
 
 import (
+	"database/sql"
 	"net/http"
+	"path/filepath"
 	"testing"
 
 	"pawl/internal/auth"
@@ -91,4 +93,69 @@ steps:
 		has("history.denials.reason", list("Paid twice already")).
 		has("history.writes.step", list("small", "bonus")).
 		has("history.writes.arguments.amount", []any{5, nil}) // the second was the managers' business
+}
+
+func TestARetryOnAStoppedRunSaysThatItWaits(t *testing.T) {
+	p := doubtedPayment(t)
+	doubt := "/requests/" + p.run.Requests[0].ID
+	p.starter.ok("POST /runs/"+p.run.ID+"/stop", "").has("status", "stopped").has("retry_held", nil)
+	p.starter.get(doubt).is(http.StatusOK, "sam started this run").has("held", true).has("refusal", nil)
+	p.fay.answer(p.run, retry).is(http.StatusOK)
+	p.gus.answer(p.run, retry).has("status", "stopped").has("retry_held", true)
+	p.gus.get(doubt).has("held", true).has("open", false)
+	equal(t, "the calls before the resume", len(p.shop.Calls("refund")), 1)
+
+	p.starter.ok("POST /runs/"+p.run.ID+"/resume?wait=20s", "").has("status", "succeeded").has("retry_held", nil)
+	p.gus.get(doubt).has("held", nil)
+	equal(t, "the calls", len(p.shop.Calls("refund")), 2)
+}
+
+// forget takes a part out of all that is stored of runs, to leave them as format 1 had them.
+func (s *site) forget(with, without string) {
+	if s.database != "" {
+		s.t.Skip("it edits the SQLite file")
+	}
+	s.stop()
+	db, err := sql.Open("sqlite", filepath.Join(s.dir, "pawl.db"))
+	must(s.t, err)
+	var changed int64
+	for _, table := range list("events", "requests") {
+		result, err := db.ExecContext(s.t.Context(),
+			`UPDATE `+table+` SET data = CAST(replace(CAST(data AS TEXT), $1, $2) AS BLOB) WHERE instr(CAST(data AS TEXT), $1)`, with, without)
+		must(s.t, err)
+		rows, _ := result.RowsAffected()
+		changed += rows
+	}
+	must(s.t, db.Close())
+	if changed == 0 {
+		s.t.Fatalf("nothing stored holds %s", with)
+	}
+	s.restart()
+}
+
+func TestADoubtOfFormatOneNeedsItsQuorumToo(t *testing.T) {
+	p := doubtedPayment(t)
+	const terms = `"expires_at":null,"starter":"sam","by":["finance"]`
+	p.forget(terms+`,"quorum":2`, terms)
+	p.starter.answer(p.run, retry).is(http.StatusForbidden)
+	p.fay.get("/requests/"+p.run.Requests[0].ID).has("quorum", 2)
+	p.fay.answer(p.run, retry).has("status", "waiting")
+	p.restart()
+	equal(t, "the calls on one person's word", len(p.shop.Calls("refund")), 1)
+	p.gus.answer(p.run, retry).has("status", "succeeded")
+}
+
+func TestAForkOfFormatOneBarsTheFirstStarterToo(t *testing.T) {
+	s := newSite(t)
+	s.admin.publish("refund", refund("refund", "{by: [finance]}"))
+	sam := s.user("sam", auth.Admin, "finance")
+	first := sam.start("refund", `{"amount": 1}`)
+	sam.ok("POST /runs/"+first.ID+"/stop", "")
+	fork := s.admin.ok("POST /runs/"+first.ID+"/resume?wait=20s", `{"from": "pay"}`).run()
+	s.forget(`,"origin":{"starters":["sam"]}`, "")
+	s.forget(`,"origin_starters":["sam"]`, "")
+	sam.answer(fork, approve).is(http.StatusForbidden, "forked from")
+
+	s.admin.ok("POST /runs/"+fork.ID+"/stop", "")
+	s.admin.ok("POST /runs/"+fork.ID+"/resume?wait=20s", "").has("requests.origin_starters", [][]string{{"sam"}})
 }

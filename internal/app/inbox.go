@@ -134,7 +134,8 @@ func (a *App) Request(ctx context.Context, in Identified) (*Request, error) {
 		if err != nil {
 			return nil, err
 		}
-		request.History, request.Held = loaded.Machine.Background(in.ID)
+		current, held := loaded.Machine.Request(in.ID)
+		request.History, request.Held = current.History, held
 	}
 	program, err := a.runner.Program(ctx, run.Program)
 	if err != nil {
@@ -170,7 +171,7 @@ func (a *App) RequestFields(ctx context.Context, in Identified) (*RunFields, err
 func (a *App) visibleRequest(ctx context.Context, id string) (s sight, run *store.Run, request *store.Request, err error) {
 	runID, _ := journal.SplitID(id)
 	if s, run, err = a.visibleRun(ctx, runID); err == nil {
-		request, err = a.store.Request(ctx, id)
+		request, err = a.runner.Request(ctx, id)
 	}
 	if err == nil && s.as == machine.Approver && !s.reads(&request.Request) || fault.CodeOf(err) == fault.NotFound {
 		err = fault.New(fault.NotFound, "there is no request %s", id)

@@ -42,13 +42,14 @@ func (a *App) Answer(ctx context.Context, in AnswerInput) (*machine.Run, error) 
 		return nil, err
 	}
 	for {
-		request, err := a.store.Request(ctx, in.ID)
+		request, err := a.runner.Request(ctx, in.ID)
 		if err != nil {
 			return nil, err
 		}
 		answer, _ := in.answerTo(request.Kind) // a faulty one is reported only to those who may answer
 		if err := caller.MayAnswer(&request.Request, answer.Decision); err != nil {
-			if _, _, _, unseen := a.visibleRequest(ctx, in.ID); unseen != nil {
+			// The refusal names whom the request is for. One of them who only lacks the role may hear that.
+			if _, _, _, unseen := a.visibleRequest(ctx, in.ID); unseen != nil && !caller.In(request.Run).Among(request.By) {
 				err = fault.New(fault.Forbidden, "request %s is not for %s", in.ID, caller.Name)
 			} else if len(request.By) > 0 && caller.Holds(auth.Admin) {
 				err = a.withStaffing(ctx, err, request.By)
@@ -106,6 +107,9 @@ func (a *App) requestID(ctx context.Context, id string) (string, error) {
 func (a *App) answer(ctx context.Context, caller *auth.Caller, request *store.Request, in AnswerInput) error {
 	answer, err := in.answerTo(request.Kind)
 	answer.By = caller.In(request.Run).Name
+	if answer.Decision == journal.Retry {
+		answer.Quorum = request.Quorum
+	}
 	if len(in.Arguments) > 0 {
 		answer.Arguments = in.Arguments // for now, only so that a signer who edits is let through
 	}

@@ -120,6 +120,7 @@ type Answer struct {
 	Arguments map[string]any `json:"arguments,omitzero"` // all of them, if any was edited
 	Next      time.Time      `json:"next,omitzero"`      // a reminder's: when to remind again
 	Result    any            `json:"result,omitempty"`   // of a write that turned out to be done
+	Quorum    int            `json:"quorum,omitempty"`   // that a retry was given under, which a doubt of format 1 does not state
 }
 
 // RequestID returns the id of the request that a run opened with event seq.
@@ -197,7 +198,7 @@ func (r *Request) Take(a Answer) {
 			r.Arguments, r.Signatures = a.Arguments, nil
 			r.Edits++
 		}
-		r.Signatures = append(slices.Clip(r.Signatures), a.By)
+		r.Signatures, r.Quorum = append(slices.Clip(r.Signatures), a.By), max(r.Quorum, a.Quorum)
 		if len(r.Signatures) < r.Quorum {
 			return
 		}

@@ -12,22 +12,26 @@ func (m *Machine) RequestOf(e journal.Event) *journal.Request {
 	return nil
 }
 
-// Background returns what has to be known beside a request that is still to be acted on: its history
-// up to now, and whether a retry would have to wait for the run to be resumed.
-func (m *Machine) Background(id string) (history journal.History, held bool) {
+// Request returns one of the run's requests as people see it, and whether it is a doubt whose retry
+// has to wait for the run to be resumed.
+func (m *Machine) Request(id string) (view journal.Request, held bool) {
 	_, seq := journal.SplitID(id)
-	r, ok := m.frame(seq).(*request)
-	if !ok {
-		return history, false
+	if r, ok := m.frame(seq).(*request); ok {
+		return r.view(), r.held()
 	}
-	return r.view().History, r.held()
+	return view, false
 }
 
-// view brings an open request's history up to date: calls beside its own may have written since.
+// view brings an open request up to date: calls beside its own may have written since it opened,
+// and a doubt of format 1 does not state its quorum.
 func (r *request) view() journal.Request {
 	view := r.Request
-	if !r.ended() {
-		view.History = r.m.history(&view, r.parent.base())
+	if r.ended() {
+		return view
+	}
+	view.History = r.m.history(&view, r.parent.base())
+	if c, ok := r.parent.(*call); ok && r.Kind == journal.Doubt && !r.Test {
+		view.Quorum = c.binding().Approval.Quorum
 	}
 	return view
 }

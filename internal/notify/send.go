@@ -15,6 +15,7 @@ import (
 	"pawl/internal/auth"
 	"pawl/internal/config"
 	"pawl/internal/journal"
+	"pawl/internal/machine"
 	"pawl/internal/service/attempt"
 	"pawl/internal/service/mail"
 	"pawl/internal/service/slack"
@@ -70,6 +71,10 @@ func (c *Courier) send(ctx context.Context, name, to string, m *message) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTime)
 	defer cancel()
 	ch, link := c.Config.Notify[name], m.link(c.Config.Server.URL)
+	if len(ch.Audience) > 0 && m.Event == store.NoticeFailure { // its readers are approvers, and an error may quote anything
+		m = &message{Notice: m.Notice}
+		m.Error = machine.BareError(m.Error)
+	}
 	if ch.Webhook != "" {
 		return c.post(ctx, ch, m, link)
 	}

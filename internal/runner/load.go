@@ -34,6 +34,13 @@ func (r *Runner) load(ctx context.Context, run *store.Run) (*Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(events) > 0 {
+		if start, ok := events[0].Body.(*journal.RunStarted); ok {
+			if err := r.inherit(ctx, start); err != nil {
+				return nil, err
+			}
+		}
+	}
 	m, err := machine.Load(run.ID, program, r.options.Limits, events)
 	return &Loaded{run, program, m, events}, err
 }
