@@ -178,8 +178,8 @@ func TestARequesterSeesProgressAndNoDetail(t *testing.T) {
 
 func TestEachRequestShowsItsOwnFields(t *testing.T) {
 	model := modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
-		if r.Offers("flow_pay") && r.Turn() == 0 {
-			return modeltest.Use("flow_pay", `{"sum": 3}`)
+		if r.Offers("pay") && r.Turn() == 0 {
+			return modeltest.Use("pay", `{"sum": 3}`)
 		}
 		return modeltest.Say("Done.")
 	})
@@ -209,7 +209,6 @@ flows:
 	requests := s.admin.get("/runs/" + run.ID + "?wait=20s").run().Requests
 	slices.SortFunc(requests, func(a, b journal.Request) int { return cmp.Compare(a.Step, b.Step) })
 	equal(t, "the open requests", len(requests), 2)
-	t.Log(s.admin.get("/runs/" + run.ID).text)
 	for i, r := range requests {
 		ada.get("/requests/"+r.ID+"/fields").has("fields.name", list("input", "item", "policy")).
 			has("fields.value", []any{object{"sum": 3}, fmt.Sprint("H-", i+1), "Be kind"})

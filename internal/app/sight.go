@@ -142,10 +142,11 @@ func (s sight) run(whole *machine.Run, load func() (*runner.Loaded, error)) (*ma
 	}
 	if s.as == machine.Starter {
 		run.Answer, run.Reason, run.Error, run.Fork = whole.Answer, whole.Reason, machine.StatedError(whole.Error), whole.Fork
-		run.Fields, run.NoValue, run.External = whole.Fields, whole.NoValue, whole.External
+		run.Fields, run.NoValue, run.External, run.FailedItems = whole.Fields, whole.NoValue, whole.External, whole.FailedItems
 		for _, step := range whole.Steps {
 			run.Steps = append(run.Steps, machine.Step{
 				ID: step.ID, Status: step.Status, Error: machine.BareError(step.Error), StartedAt: step.StartedAt, EndedAt: step.EndedAt,
+				FailedItems: step.FailedItems,
 			})
 		}
 		return run, nil
@@ -172,6 +173,7 @@ func (s sight) summary(whole machine.Summary) machine.Summary {
 	summary := machine.Summary{Workflow: whole.Workflow, WakesAt: whole.WakesAt, Events: whole.Events}
 	if s.as == machine.Starter {
 		summary.Topic, summary.Reason, summary.Error, summary.Open = whole.Topic, whole.Reason, machine.StatedError(whole.Error), whole.Open
+		summary.FailedItems = whole.FailedItems
 	}
 	return summary
 }

@@ -59,11 +59,11 @@ func (s sight) progress(e runner.Entry) journal.Body {
 	case *journal.RunEnded:
 		return &journal.RunEnded{Status: b.Status, Reason: b.Reason, Error: machine.StatedError(b.Error), By: b.By}
 	case *journal.BranchStarted:
-		return &journal.BranchStarted{Index: b.Index}
+		return &journal.BranchStarted{Index: b.Index, Continues: b.Continues}
 	case *journal.BranchEnded:
 		return &journal.BranchEnded{Status: b.Status, Error: machine.BareError(b.Error)}
 	case *journal.StepEnded:
-		return &journal.StepEnded{Status: b.Status, Next: b.Next, Error: machine.BareError(b.Error)}
+		return &journal.StepEnded{Status: b.Status, Next: b.Next, Error: machine.BareError(b.Error), FailedItems: b.FailedItems}
 	case *journal.TimerSet:
 		return &journal.TimerSet{Until: b.Until, Retry: machine.BareError(b.Retry)}
 	case *journal.CallOpened:

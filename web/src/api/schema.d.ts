@@ -1965,6 +1965,7 @@ export interface components {
             decision: components["schemas"]["JournalDecision"];
             /** Format: date-time */
             next?: string;
+            quorum?: number;
             result?: unknown;
             text?: string;
         };
@@ -2187,6 +2188,7 @@ export interface components {
             mocked?: boolean;
             /** Format: date-time */
             next?: string;
+            quorum?: number;
             result?: unknown;
             text?: string;
         };
