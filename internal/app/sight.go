@@ -83,7 +83,8 @@ func (s sight) request(r *journal.Request) (journal.Request, bool) {
 	}
 	outline := journal.Request{
 		ID: r.ID, Run: r.Run, Workflow: r.Workflow, Kind: r.Kind, Step: r.Step, Tool: r.Tool, CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
-		Starter: r.Starter, By: r.By, Quorum: r.Quorum, Signatures: r.Signatures, EscalateTo: r.Deputies(), Escalated: r.Escalated, Withheld: true,
+		Starter: r.Starter, By: r.By, Quorum: r.Quorum, Signatures: r.Signatures, EscalateTo: r.Deputies(), Escalated: r.Escalated,
+		Demo: r.Demo, Made: r.Made, Withheld: true,
 	}
 	if r.Answer != nil {
 		outline.Answer = new(verdict(*r.Answer))
@@ -133,7 +134,7 @@ func (s sight) run(whole *machine.Run, load func() (*runner.Loaded, error)) (*ma
 		ID: whole.ID, Workflow: whole.Workflow, Version: whole.Version, Test: whole.Test, Status: whole.Status, SeenAs: s.as,
 		Fields: map[string]any{}, NoValue: map[string]string{}, External: []string{}, Steps: []machine.Step{}, Requests: []journal.Request{},
 		Starter: whole.Starter, StartedAt: whole.StartedAt, UpdatedAt: whole.UpdatedAt, WakesAt: whole.WakesAt, Events: whole.Events,
-		RetryHeld: whole.RetryHeld,
+		RetryHeld: whole.RetryHeld, Demo: whole.Demo,
 	}
 	for _, r := range whole.Requests {
 		if seen, ok := s.request(&r); ok {
@@ -170,7 +171,7 @@ func (s sight) summary(whole machine.Summary) machine.Summary {
 	if s.as == machine.Developer {
 		return whole
 	}
-	summary := machine.Summary{Workflow: whole.Workflow, WakesAt: whole.WakesAt, Events: whole.Events}
+	summary := machine.Summary{Workflow: whole.Workflow, Demo: whole.Demo, WakesAt: whole.WakesAt, Events: whole.Events}
 	if s.as == machine.Starter {
 		summary.Topic, summary.Reason, summary.Error, summary.Open = whole.Topic, whole.Reason, machine.StatedError(whole.Error), whole.Open
 		summary.FailedItems = whole.FailedItems

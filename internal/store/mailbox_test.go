@@ -100,7 +100,7 @@ func (t suite) TestARequestLiesWithItsAudienceWhileItIsOpen() {
 		t.ok(s.Answer(got(s.Request(t.Context(), quorum.ID)), journal.Answer{Decision: journal.Approve, By: by}, time.Now()))
 		t.equal("open", inbox("finance"), 1-signed)
 	}
-	t.equal("was asked", got(s.WasAsked(t.Context(), quorum.Run, []string{"finance"})), true)
+	t.equal("was asked", got(s.WasAsked(t.Context(), quorum.Run, []string{"finance"}, func(*journal.Request) bool { return true })), true)
 
 	b := batch(journal.Stopped, true, &journal.RequestWithdrawn{})
 	b.Events[0].Of = 2

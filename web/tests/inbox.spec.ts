@@ -191,3 +191,68 @@ steps:
   await expect(page.getByText("1 failed item").first()).toBeVisible();
   await expect(page.getByText("each/item 2/book")).toBeVisible();
 });
+
+test("an approver sees their part of a run, an earlier denial, and that a retry waits", async ({ pawl, outside, newPage }) => {
+  await pawl.kill();
+  await pawl.start({ network: { allow: [outside.host] } });
+  await pawl.publish(
+    "bonus",
+    `
+description: Pays a bonus.
+fields: {employee: text, salary: number, team: text}
+trigger: {form: [employee, salary, team]}
+steps:
+  pay:
+    action: http.request
+    with: {method: POST, url: "http://${outside.host}/bonuses", body: "{{ employee }}"}
+    approval: {by: [finance], show: [team]}
+`,
+  );
+  const [sales, clerk] = [await newPage(), await newPage()];
+  await pawl.signIn(sales, "sales", ["requester"]);
+  await pawl.signIn(clerk, "clerk", ["approver"], ["finance"]);
+  await sales.goto("/start/bonus");
+  await sales.getByLabel("Employee").fill("E-17");
+  await sales.getByLabel("Salary").fill("91000");
+  await sales.getByLabel("Team").fill("North");
+  await press(sales, "Start");
+  await expect(sales.getByText("It waits for someone else to answer.")).toBeVisible();
+  await expect(sales.getByRole("main")).not.toContainText("/bonuses");
+  await sales.screenshot({ path: "/tmp/see-1.png" });
+
+  await clerk.goto("/inbox");
+  await clerk.getByRole("link", { name: /Http: Request/i }).click();
+  await expect(shown(clerk, "Team")).toContainText("North");
+  await expect(shown(clerk, "Salary")).toHaveCount(0);
+  await press(clerk, "Deny");
+  await clerk.getByLabel("Reason").fill("Paid last month.");
+  await press(clerk, "Deny");
+  await press(sales, "Resume");
+
+  await clerk.getByRole("link", { name: "Next request" }).click();
+  await expect(clerk.getByRole("note")).toContainText(/denied before.*Denied by clerk.*Paid last month/s);
+  await expectAccessible(clerk);
+  await clerk.screenshot({ path: "/tmp/see-2.png" });
+  await press(clerk, "Approve");
+
+  await clerk.getByRole("link", { name: "Next request" }).click();
+  await press(sales, "Stop");
+  await press(sales, "Stop the run");
+  await expect(clerk.getByText("Pawl sends it again, but only when the run is resumed.")).toBeVisible();
+  await clerk.getByLabel("It did not go through").check();
+  await press(clerk, "Send");
+  await expect(clerk.getByRole("status")).toContainText("It is sent when the run is resumed.");
+  await expect(sales.getByText("waits until the run is resumed")).toBeVisible();
+  expect(outside.writes).toBe(1);
+  await sales.screenshot({ path: "/tmp/see-3.png", fullPage: true });
+
+  await clerk.getByRole("link", { name: "See the run" }).click();
+  await expect(clerk.getByRole("log")).toContainText("Not sent yet");
+  await clerk.screenshot({ path: "/tmp/see-4.png", fullPage: true });
+  await clerk.getByRole("tab", { name: "Values" }).click();
+  await expect(shown(clerk, "Employee")).toContainText("E-17");
+  await expect(clerk.getByRole("main")).not.toContainText(/91.?000/);
+  await clerk.goto("/runs");
+  await expect(clerk.getByRole("link", { name: /Bonus/ })).toBeVisible();
+  await clerk.screenshot({ path: "/tmp/see-5.png" });
+});

@@ -15,7 +15,7 @@ steps:
   help: {agent: "Help with {{ order }}.", ask: true}
 `;
 
-test("a requester starts a workflow, watches it speak, and answers it after a crash", async ({ pawl, newPage }) => {
+test("a requester starts a workflow and answers it after a crash, and a developer watches it speak", async ({ pawl, newPage }) => {
   await pawl.publish("support", support);
   const reader = new EventEmitter();
   async function* slowly() {
@@ -53,9 +53,14 @@ test("a requester starts a workflow, watches it speak, and answers it after a cr
   await expect(page.getByText("The connection is lost.")).toBeVisible();
   await pawl.start();
   await expect(page.getByText("Waiting for an answer.")).toBeVisible();
+  const watcher = await newPage(phone);
+  await pawl.signIn(watcher, "builder", ["developer"]);
+  await watcher.goto(page.url());
+  await expect(watcher.getByRole("log")).toContainText("I am looking it up.");
   await press(page, "Send");
-  await expect(page.locator("strong")).toHaveText("on its way");
+  await expect(watcher.locator("strong")).toHaveText("on its way");
   await expect(page.getByText("Working…")).toBeVisible();
+  await expect(page.locator("strong"), "what a model is saying is not for the requester").toHaveCount(0);
   reader.emit("read");
   await expect(page.getByRole("status").filter({ hasText: "Succeeded" }), "the view follows").toBeInViewport();
   await expect(page.getByText("Your mug is on its way, and comes on Friday.")).toHaveCount(1);
