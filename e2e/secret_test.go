@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,4 +70,61 @@ steps:
 			t.Errorf("the secret is in %s", place)
 		}
 	}
+}
+
+func TestOnlyTheRightKeyServesAndItCanBeChangedOrGivenUp(t *testing.T) {
+	t.Parallel()
+	const second, third = "PAWL_KEY=" + keptKey, "PAWL_KEY=QW5vdGhlciBrZXkgZm9yIHRlc3QgZGF0YSwgYWxvbmU="
+	p := newProject(t)
+	bank := mcptest.Start(t, mcptest.Tool{Name: "look", ReadOnly: true})
+	p.configure("services", "bank", map[string]any{"mcp": map[string]any{"url": bank.URL, "headers": map[string]any{"Authorization": "${secret:bank}"}}})
+	file, plain := p.write("look.yaml", "steps: {a: {action: bank.look}}"), p.env
+	with := func(env ...string) *project { p.env = slices.Concat(plain, env); return p }
+	add := func(name string) *process {
+		cmd := p.command("secret", "add", name)
+		cmd.Stdin = strings.NewReader(keptSecret)
+		return p.launch(cmd)
+	}
+	opens := func() {
+		t.Helper()
+		p.run(0, "run", file)
+		calls := bank.Calls("look")
+		equal(t, "the secret", calls[len(calls)-1].Header.Get("Authorization"), keptSecret)
+	}
+	add("bank").exits(0)
+	with(second).pawl("serve", "--listen", "127.0.0.1:0").exits(2).says("PAWL_KEY does not open the secret bank", "pawl secret reset")
+	add("other").exits(2).says("does not open the secret bank")
+
+	var rotation struct {
+		OldKeyFile string `json:"old_key_file"`
+	}
+	with().pawl("secret", "rotate", "--json").exits(0).decode(&rotation)
+	opens()
+	key := func(name string) string {
+		text, err := os.ReadFile(filepath.Join(p.dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return "PAWL_KEY=" + string(text)
+	}
+	with(key(rotation.OldKeyFile)).pawl("serve", "--listen", "127.0.0.1:0").exits(2).says("does not open")
+
+	h := with(key(".pawl/key")).host()
+	p.pawl("secret", "rotate").exits(2).says("PAWL_NEW_KEY")
+	with(key(".pawl/key"), "PAWL_NEW_KEY="+keptKey).pawl("secret", "rotate").exits(0).says("set PAWL_KEY")
+	ready, err := http.Get(h.URL + "/readyz")
+	h.must(err)
+	h.must(ready.Body.Close())
+	equal(t, "the readiness of a server with the old key", ready.StatusCode, http.StatusServiceUnavailable)
+	h.signal(os.Interrupt).exits(0)
+	with(second)
+	opens()
+
+	with(third).pawl("secret", "reset").exits(1).says("bank", "--yes")
+	p.pawl("secret", "list").exits(0).says("bank")
+	p.pawl("secret", "reset", "--yes").exits(0).says("bank")
+	p.host().signal(os.Interrupt).exits(0)
+	add("bank").exits(0)
+	opens()
+	p.pawl("audit", "--action", "secret").exits(0).says("secret.rotate", "secret.reset")
 }

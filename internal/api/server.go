@@ -88,7 +88,7 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
 	defer cancel()
 	if err := s.app.Ping(ctx); err != nil {
-		Refuse(w, r, fault.New(Unavailable, "the database does not answer, or a newer Pawl has upgraded it"))
+		Refuse(w, r, fault.New(Unavailable, "the database does not answer, or a newer Pawl has upgraded it, or the key of its secrets has changed"))
 		return
 	}
 	_, _ = w.Write([]byte("ok\n"))

@@ -115,5 +115,11 @@ func (a *App) Metrics(ctx context.Context) (http.Handler, error) {
 // Traced returns a handler whose requests are traced, if tracing is on.
 func (a *App) Traced(h http.Handler) http.Handler { return a.telemetry.Traced(h) }
 
-// Ping reports whether the database answers. It needs no caller.
-func (a *App) Ping(ctx context.Context) error { return a.store.Ping(ctx) }
+// Ping reports whether the database answers, and the key still opens its secrets. It needs no caller.
+func (a *App) Ping(ctx context.Context) error {
+	if err := a.store.Ping(ctx); err != nil {
+		return err
+	}
+	_, err := a.vault.Check(ctx)
+	return err
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"pawl/internal/auth"
+	"pawl/internal/secret"
 	"pawl/internal/store"
 )
 
@@ -41,4 +42,30 @@ func (a *App) Secrets(ctx context.Context, _ None) (*SecretList, error) {
 	}
 	secrets, err := a.store.Secrets(ctx)
 	return &SecretList{secrets}, err
+}
+
+// CheckKey fails if the key is not that of the stored secrets. A server calls it before it starts.
+func (a *App) CheckKey(ctx context.Context) error {
+	closed, err := a.vault.Check(ctx)
+	if len(closed) > 0 {
+		a.log.Warn("some secrets were stored under another key: store them again with `pawl secret add`", "secrets", closed)
+	}
+	return err
+}
+
+// RotateKey seals all secrets under a new key. It has no route, since the key is this machine's.
+func (a *App) RotateKey(ctx context.Context) (*secret.Rotation, error) {
+	if _, err := auth.Require(ctx, auth.Admin); err != nil {
+		return nil, err
+	}
+	return a.vault.Rotate(ctx)
+}
+
+// ResetSecrets names the secrets that the key does not open, and if confirmed deletes them. It has
+// no route, since no server starts without its key.
+func (a *App) ResetSecrets(ctx context.Context, confirmed bool) ([]string, error) {
+	if _, err := auth.Require(ctx, auth.Admin); err != nil {
+		return nil, err
+	}
+	return a.vault.Reset(ctx, confirmed)
 }

@@ -21,7 +21,8 @@ func secretCommand(e *env) *cobra.Command {
 	add.Example = "  pawl secret add shop < token.txt"
 	return group("secret", "Keep the secrets that pawl.yaml names as ${secret:NAME}", add,
 		command("list", "List the secrets' names", e.listSecrets),
-		command("remove NAME", "Delete a secret", e.removeSecret))
+		command("remove NAME", "Delete a secret", e.removeSecret),
+		rotateCommand(e), resetCommand(e))
 }
 
 // readSecret asks for a value without showing it, or reads it from standard input.

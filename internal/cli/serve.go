@@ -55,6 +55,9 @@ func (e *env) serve(ctx context.Context, address string, announce func(context.C
 	defer listener.Close()
 	e.keepData()
 	local, err := e.openLocal(ctx)
+	if err == nil {
+		err = local.CheckKey(ctx)
+	}
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,10 @@ import (
 	"pawl/internal/secret"
 )
 
-type store struct{ sync.Map }
+type store struct {
+	sync.Map
+	fails error // at each commit
+}
 
 func (s *store) Secret(_ context.Context, name string) ([]byte, error) {
 	if sealed, ok := s.Load(name); ok {
@@ -31,8 +34,28 @@ func (s *store) Secret(_ context.Context, name string) ([]byte, error) {
 
 func (s *store) Exclusively(_ context.Context, _ string, f func() error) error { return f() }
 
-func (s *store) PutSecret(_ context.Context, name string, sealed []byte) error {
-	s.Store(name, sealed)
+func (s *store) SealedSecrets(context.Context) (secret.Sealed, error) {
+	all := secret.Sealed{}
+	for name, sealed := range s.Range {
+		all[name.(string)] = sealed.([]byte)
+	}
+	return all, nil
+}
+
+func (s *store) ChangeSecrets(ctx context.Context, _, _ string, change func(secret.Sealed) (secret.Sealed, error)) error {
+	all, _ := s.SealedSecrets(ctx)
+	changed, err := change(all)
+	if err != nil {
+		return err
+	}
+	if s.fails != nil {
+		return s.fails
+	}
+	for name, sealed := range changed {
+		if s.Store(name, sealed); sealed == nil {
+			s.Delete(name)
+		}
+	}
 	return nil
 }
 
@@ -109,6 +132,47 @@ func TestWhatAVaultRefuses(t *testing.T) {
 	t.Setenv("PAWL_KEY", string(key))
 	if err := get("shop"); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestARotationThatIsCutShortLosesNoSecret(t *testing.T) {
+	vault, s, keyFile := newVault(t, "shop", "the value")
+	old, _ := os.ReadFile(keyFile)
+	s.fails = os.ErrClosed
+	_, err := vault.Rotate(t.Context())
+	wantError(t, err, os.ErrClosed.Error())
+	s.fails = nil
+	for _, step := range []func() error{
+		func() error { return vault.Put(t.Context(), "later", "the value") },
+		func() error { _, err := vault.Rotate(t.Context()); return err },
+	} {
+		if err := step(); err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range []string{"shop", "later"} {
+			if got, err := vault.Get(t.Context(), name); got != "the value" {
+				t.Fatalf("%s: got %q, %v", name, got, err)
+			}
+		}
+	}
+	if now, _ := os.ReadFile(keyFile); len(now) != len(old) || bytes.Equal(now, old) {
+		t.Errorf("the key file went from %q to %q", old, now)
+	}
+}
+
+func TestSecretsUnderTwoKeysAreNamedAndOnlyTheClosedOnesAreReset(t *testing.T) {
+	_, other, _ := newVault(t, "stray", "the value")
+	vault, s, _ := newVault(t, "shop", "the value")
+	stray, _ := other.Load("stray")
+	s.Store("stray", stray)
+	if closed, err := vault.Check(t.Context()); err != nil || fmt.Sprint(closed) != "[stray]" {
+		t.Errorf("got %v, %v", closed, err)
+	}
+	_, err := vault.Rotate(t.Context())
+	wantError(t, err, "does not open the secret stray")
+	closed, err := vault.Reset(t.Context(), true)
+	if left, _ := s.SealedSecrets(t.Context()); err != nil || fmt.Sprint(closed) != "[stray]" || len(left) != 1 || left["shop"] == nil {
+		t.Errorf("got %v, %v, and %d are left", closed, err, len(left))
 	}
 }
 

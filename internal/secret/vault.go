@@ -4,33 +4,27 @@ package secret
 
 import (
 	"context"
-	"crypto/aes"
-	"crypto/cipher"
-	"crypto/rand"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/gofrs/flock"
 
 	"pawl/internal/fault"
 )
 
-const (
-	keyVariable = "PAWL_KEY"
-	keyBytes    = 32
-)
+// Sealed holds sealed secrets by name.
+type Sealed = map[string][]byte
 
 // A Store holds sealed secrets.
 type Store interface {
 	// Secret returns a fault.NotFound error if there is none of that name.
 	Secret(ctx context.Context, name string) ([]byte, error)
-	PutSecret(ctx context.Context, name string, sealed []byte) error
+	SealedSecrets(ctx context.Context) (Sealed, error)
+	// ChangeSecrets stores what change returns, or deletes it where that is nil, and logs the action.
+	// No other change comes in between. It may call change more than once.
+	ChangeSecrets(ctx context.Context, action, subject string, change func(all Sealed) (Sealed, error)) error
 	// Exclusively runs f while nobody else does under that name, in any process.
 	Exclusively(ctx context.Context, name string, f func() error) error
 }
@@ -47,7 +41,7 @@ func NewVault(store Store, keyFile string) *Vault {
 	return &Vault{store: store, keyFile: keyFile}
 }
 
-// Put stores a secret, replacing any of that name.
+// Put stores a secret, replacing any of that name. It refuses a key that is not that of the others.
 func (v *Vault) Put(ctx context.Context, name, value string) error {
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.", r)
@@ -58,103 +52,110 @@ func (v *Vault) Put(ctx context.Context, name, value string) error {
 	if strings.TrimSpace(value) == "" {
 		return fault.New(fault.Invalid, "the value for the secret %s is empty", name)
 	}
-	if os.Getenv(keyVariable) == "" && v.keyFile != "" {
-		if err := ensureKey(v.keyFile); err != nil {
-			return fmt.Errorf("generate the key for secrets: %w", err)
+	return v.store.ChangeSecrets(ctx, "secret.set", name, func(all Sealed) (Sealed, error) {
+		if len(all) == 0 && v.usesFile() {
+			if err := ensureKey(v.keyFile); err != nil {
+				return nil, fmt.Errorf("generate the key for secrets: %w", err)
+			}
 		}
-	}
-	aead, _, err := v.cipher()
-	if err != nil {
-		return err
-	}
-	return v.store.PutSecret(ctx, name, aead.Seal(nil, nil, []byte(value), []byte(name)))
+		keys, err := v.keys()
+		if err == nil {
+			_, err = keys.check(all)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return Sealed{name: keys.seal(name, []byte(value))}, nil
+	})
 }
 
 // Get returns a stored secret.
 func (v *Vault) Get(ctx context.Context, name string) (string, error) {
-	sealed, err := v.store.Secret(ctx, name)
-	if fault.CodeOf(err) == fault.NotFound {
-		return "", notStored(name)
+	for tries := 1; ; tries++ { // a rotation may come between reading the secret and its key
+		sealed, err := v.store.Secret(ctx, name)
+		if fault.CodeOf(err) == fault.NotFound {
+			return "", notStored(name)
+		}
+		if err != nil {
+			return "", fmt.Errorf("read the secret %s: %w", name, err)
+		}
+		keys, err := v.keys()
+		if err != nil {
+			return "", err
+		}
+		if value, ok := keys.open(name, sealed); ok {
+			return string(value), nil
+		}
+		if tries == 2 {
+			return "", keys.wrong([]string{name})
+		}
 	}
-	if err != nil {
-		return "", fmt.Errorf("read the secret %s: %w", name, err)
-	}
-	aead, source, err := v.cipher()
-	if err != nil {
-		return "", err
-	}
-	value, err := aead.Open(nil, nil, sealed, []byte(name))
-	if err != nil {
-		return "", fault.New(fault.Invalid, "the key in %s does not open the secret %s: bring back the key it was stored with, or store it again with `pawl secret add %[2]s`", source, name)
-	}
-	return string(value), nil
 }
 
 func notStored(name string) error {
 	return fault.New(fault.NotFound, "the secret %s is not stored: add it with `pawl secret add %[1]s`", name)
 }
 
-// cipher also returns where the key came from.
-func (v *Vault) cipher() (aead cipher.AEAD, source string, err error) {
-	encoded, source := os.Getenv(keyVariable), keyVariable
-	if encoded == "" {
-		if v.keyFile == "" {
-			return nil, "", fault.New(fault.Invalid, "secrets need a key: set PAWL_KEY to the output of `openssl rand -base64 32`")
-		}
-		content, err := os.ReadFile(v.keyFile)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, "", fault.New(fault.Invalid, "the key for secrets is missing: restore %s, set PAWL_KEY, or store each secret again with `pawl secret add`", v.keyFile)
-		}
-		if err != nil {
-			return nil, "", fmt.Errorf("read the key for secrets: %w", err)
-		}
-		encoded, source = string(content), v.keyFile
-	}
-	key, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.TrimSpace(encoded), "="))
-	if err != nil || len(key) != keyBytes {
-		return nil, "", fault.New(fault.Invalid, "%s must hold 32 bytes in base64, as `openssl rand -base64 32` prints them", source)
-	}
-	block, err := aes.NewCipher(key)
+// Check fails if secrets are stored and the key opens none. Else it names those that the key does
+// not open, which the first release stored under whichever key it was given.
+func (v *Vault) Check(ctx context.Context) (closed []string, err error) {
+	all, err := v.store.SealedSecrets(ctx)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	aead, err = cipher.NewGCMWithRandomNonce(block)
-	return aead, source, err
+	keys, err := v.keys()
+	if _, missing := errors.AsType[noKey](err); missing && len(all) == 0 {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return keys.check(all)
 }
 
-// ensureKey generates the key file if there is none. Of several processes one does, and the key is
-// whole and on disk before anything is sealed with it.
-func ensureKey(path string) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
+// Reset deletes the secrets that the key does not open, which is all of them if there is no key,
+// and names them. Unless confirmed it only names them.
+func (v *Vault) Reset(ctx context.Context, confirmed bool) (closed []string, err error) {
+	change := func(all Sealed) (Sealed, error) {
+		keys, err := v.keys()
+		if _, missing := errors.AsType[noKey](err); err != nil && !missing {
+			return nil, err
+		}
+		closed = keys.closed(all)
+		gone := Sealed{}
+		for _, name := range closed {
+			gone[name] = nil
+		}
+		return gone, nil
 	}
-	lock := flock.New(path + ".lock")
-	if err := lock.Lock(); err != nil {
-		return err
+	if confirmed {
+		err = v.store.ChangeSecrets(ctx, "secret.reset", "", change)
+		return closed, err
 	}
-	defer func() { _ = lock.Unlock() }()
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	all, err := v.store.SealedSecrets(ctx)
+	if err == nil {
+		_, err = change(all)
 	}
+	return closed, err
+}
 
-	key := make([]byte, keyBytes)
-	_, _ = rand.Read(key) // it never returns an error
-	file, err := os.CreateTemp(dir, filepath.Base(path))
-	if err != nil {
-		return err
+func (k keyring) closed(all Sealed) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool {
+		_, opens := k.open(name, all[name])
+		return opens
+	})
+}
+
+func (k keyring) check(all Sealed) (closed []string, err error) {
+	if closed = k.closed(all); len(all) > 0 && len(closed) == len(all) {
+		return nil, k.wrong(closed)
 	}
-	_, err = fmt.Fprintln(file, base64.StdEncoding.EncodeToString(key))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
+	return closed, nil
+}
+
+func (k keyring) wrong(names []string) error {
+	what := "the secret " + names[0]
+	if len(names) > 1 {
+		what += fmt.Sprintf(" and %d more", len(names)-1)
 	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	_ = folder.Sync() // Windows cannot sync a folder
-	return folder.Close()
+	return fault.New(fault.Invalid, "the key in %s does not open %s: bring back the key that was used to store it. %s", k.source, what, ifLost)
 }

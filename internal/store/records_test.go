@@ -94,8 +94,11 @@ func (t suite) TestANewPasswordEndsSessionsAndRemovalEndsTokens() {
 
 func (t suite) TestSecretsAreAudited() {
 	s := t.open()
-	t.ok(s.PutSecret(t.Context(), "shop", []byte{0, 1}))
-	t.ok(s.PutSecret(t.Context(), "shop", []byte{0, 255}))
+	for _, sealed := range [][]byte{{0, 1}, {0, 255}} {
+		t.ok(s.ChangeSecrets(t.Context(), "secret.set", "shop", func(map[string][]byte) (map[string][]byte, error) {
+			return map[string][]byte{"shop": sealed}, nil
+		}))
+	}
 	t.equal("sealed", got(s.Secret(t.Context(), "shop")), []byte{0, 255})
 	t.ok(s.RemoveSecret("shop", Deed{Action: "secret.remove"}))
 	t.equal("a second removal", fault.CodeOf(s.RemoveSecret("shop", Deed{Action: "secret.remove"})), fault.NotFound)

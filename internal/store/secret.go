@@ -19,11 +19,46 @@ func (s *Store) Secret(ctx context.Context, name string) ([]byte, error) {
 	return one(ctx, s.reader, "secret named "+name, column[[]byte], `SELECT sealed FROM secrets WHERE name = $1`, name)
 }
 
-// PutSecret stores or replaces a sealed secret.
-func (s *Store) PutSecret(ctx context.Context, name string, sealed []byte) error {
-	return s.audited(Deed{Actor: auth.Name(ctx), Action: "secret.set", Subject: name}, func(ctx context.Context, tx *session) error {
-		return tx.do(ctx, `INSERT INTO secrets (name, sealed, updated_at) VALUES ($1, $2, $3)
-			ON CONFLICT (name) DO UPDATE SET sealed = excluded.sealed, updated_at = excluded.updated_at`, name, sealed, millis(time.Now()))
+// SealedSecrets returns all secrets by name, still sealed.
+func (s *Store) SealedSecrets(ctx context.Context) (map[string][]byte, error) {
+	return sealedSecrets(ctx, s.reader)
+}
+
+func sealedSecrets(ctx context.Context, from *session) (map[string][]byte, error) {
+	secrets := map[string][]byte{}
+	return secrets, from.each(ctx, func(rows *sql.Rows) error {
+		var name string
+		var sealed []byte
+		err := rows.Scan(&name, &sealed)
+		secrets[name] = sealed
+		return err
+	}, `SELECT name, sealed FROM secrets`)
+}
+
+// ChangeSecrets stores the sealed secrets that change returns, and deletes those that are nil. The
+// one that subject names has a new value, while any other is only sealed anew.
+func (s *Store) ChangeSecrets(ctx context.Context, action, subject string, change func(all map[string][]byte) (map[string][]byte, error)) error {
+	return s.audited(Deed{Actor: auth.Name(ctx), Action: action, Subject: subject}, func(ctx context.Context, tx *session) error {
+		if err := s.inTurn(ctx, tx, "secrets"); err != nil {
+			return err
+		}
+		secrets, err := sealedSecrets(ctx, tx)
+		if err == nil {
+			secrets, err = change(secrets)
+		}
+		for name, sealed := range secrets {
+			switch {
+			case err != nil:
+			case sealed == nil:
+				err = tx.do(ctx, `DELETE FROM secrets WHERE name = $1`, name)
+			case name != subject:
+				err = tx.do(ctx, `UPDATE secrets SET sealed = $2 WHERE name = $1`, name, sealed)
+			default:
+				err = tx.do(ctx, `INSERT INTO secrets (name, sealed, updated_at) VALUES ($1, $2, $3)
+					ON CONFLICT (name) DO UPDATE SET sealed = excluded.sealed, updated_at = excluded.updated_at`, name, sealed, millis(time.Now()))
+			}
+		}
+		return err
 	})
 }
 
