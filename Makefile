@@ -12,11 +12,14 @@ export CHROMIUM ?= $(shell command -v chromium)
 # In CI nothing may be missing.
 skip = @echo '$(1)' && test -z "$$CI"
 
-# For test-live: llama.cpp's server, and a GGUF file or a Hugging Face repository of a model that calls tools.
-LLAMA_SERVER ?= llama-server
-LIVE_MODEL ?= Qwen/Qwen3-1.7B-GGUF
-# Likewise, of an embedding model. Without one, search is not measured.
+# For test-live: a Hugging Face repository or a model of Ollama's library, a pattern for the tests'
+# names, and the address of an Ollama that runs already.
+LIVE_MODEL ?= ibm-granite/granite-3.3-2b-instruct
+LIVE ?= ^TestLive
+LIVE_HOST ?=
+# To measure search too: a GGUF file or a Hugging Face repository of an embedding model, and llama.cpp's server.
 LIVE_EMBEDDING ?=
+LLAMA_SERVER ?= llama-server
 # For fuzz: how many inputs each fuzzer tries, and a pattern for their names. A time such as 1m works
 # too, but Go's fuzzer now and then takes the end of that for a failure.
 FUZZ_TIME ?= 200000x
@@ -48,10 +51,14 @@ lint: $(LINT) $(NODE_PACKAGES)
 	$(if $(NODE_PACKAGES),cd web && npm run -s lint && scripts/check-generated.sh)
 	go test -count 1 ./internal
 
-test-live:
-	PAWL_LIVE_SERVER='$(LLAMA_SERVER)' PAWL_LIVE_MODEL='$(or $(realpath $(LIVE_MODEL)),$(LIVE_MODEL))' \
-		PAWL_LIVE_EMBEDDING='$(or $(realpath $(LIVE_EMBEDDING)),$(LIVE_EMBEDDING))' \
-		go test ./e2e -run '^TestLive' -count 1 -timeout 1h -v
+test-live: $(if $(shell command -v ollama),,bin/ollama)
+	PATH="$$PATH:$(CURDIR)/bin/ollama/bin" PAWL_LIVE_MODEL='$(LIVE_MODEL)' PAWL_LIVE_HOST='$(LIVE_HOST)' \
+		PAWL_LIVE_SERVER='$(LLAMA_SERVER)' PAWL_LIVE_EMBEDDING='$(or $(realpath $(LIVE_EMBEDDING)),$(LIVE_EMBEDDING))' \
+		go test ./e2e -run '$(LIVE)' -count 1 -timeout 4h -v
+
+bin/ollama:
+	@command -v micromamba >/dev/null || { echo 'install Ollama, or micromamba so that make can'; exit 1; }
+	micromamba create -q -y -p '$(CURDIR)/$@' -c conda-forge 'ollama=0.24=cpu*'
 
 # go test -fuzz would instrument every dependency too, which takes minutes to build and slows the search.
 fuzz:

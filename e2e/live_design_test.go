@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,13 +11,7 @@ import (
 
 // TestLiveDesign holds the design agent to its limits whatever a real model does, and logs how well that was.
 func TestLiveDesign(t *testing.T) {
-	model := os.Getenv("PAWL_LIVE_MODEL")
-	if model == "" {
-		t.Skip("this needs a real model: make test-live")
-	}
-	p := newProject(t)
-	url := p.llama(os.Getenv("PAWL_LIVE_SERVER"), model, "--ctx-size", "16384", "--n-predict", "1024")
-	p.configure("models", "default", map[string]any{"api": "openai-chat", "url": url + "/v1", "name": "live"})
+	p := liveModel(t).project(t)
 	shop := shopOf(p)
 	p.pawl("skill", "add", filepath.Join(p.dir, p.write("SKILL.md", refundSkill))).exits(0)
 

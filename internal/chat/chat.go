@@ -15,6 +15,12 @@ type Request struct {
 	System     string
 	Messages   []Message
 	Tools      []Tool
+	// CallDue says that a reply in prose will not do.
+	CallDue bool
+	// Constrain asks for a reply that is bound to a schema, since the model's own calls have failed.
+	Constrain bool
+	// Exact asks for the likeliest reply, not a varied one.
+	Exact bool
 }
 
 // A Tool is what a model is told of a tool.
@@ -22,6 +28,8 @@ type Tool struct {
 	Name        string
 	Description string
 	Schema      json.RawMessage
+	Ends        bool // calling it ends the conversation
+	Optional    bool // the work can be done without it, so a constrained reply is not offered it
 }
 
 // A Message is a model's reply, or else the user's turn: the results of the calls in the reply

@@ -55,6 +55,7 @@ type Model struct {
 	Concurrency int // of calls; 0 if not set
 	Price       *Price
 	Options     map[string]any
+	ToolCalls   string // native or schema; empty to let Pawl choose
 	KeySetting  string // what a person must mend if the key is refused
 	// The variables to mend, for a name or URL that is not from the file.
 	NameSetting, URLSetting string

@@ -78,6 +78,7 @@ func readModel(s setting, fallbacks *[]setting) Model {
 		"concurrency": into(&m.Concurrency, setting.count),
 		"price":       into(&m.Price, readPrice),
 		"options":     into(&m.Options, setting.object),
+		"tool_calls":  into(&m.ToolCalls, func(s setting) string { return s.choice([]string{"native", "schema"}) }),
 	})
 	if clean && m.API == "" {
 		s.problem("api is missing: write one of %s (vLLM and llama.cpp speak %s)", strings.Join(apis, ", "), openAIChat)

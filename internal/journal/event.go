@@ -175,6 +175,7 @@ type Briefed struct {
 	Prompt string     `json:"prompt"`
 	Room   int        `json:"room,omitempty"` // the most characters that are shown of any text
 	Mark   value.Mark `json:"mark,omitempty"`
+	File   bool       `json:"file,omitempty"` // the prompt holds the text of the step's only file
 }
 
 // Prompted adds Pawl's own words to an agent's conversation.

@@ -11,10 +11,15 @@ import (
 )
 
 // brief writes the two messages that open a conversation. What is the same on every pass of the
-// step stands in the first, where a provider can cache it.
-func (a *agent) brief() *journal.Briefed {
+// step stands in the first, where a provider can cache it. fileText is that of its only file, if known.
+func (a *agent) brief(fileText string) *journal.Briefed {
 	prompt := a.prompt()
-	return &journal.Briefed{System: a.rules(), Prompt: prompt.String(), Mark: prompt.mark, Room: a.window.Characters}
+	if fileText != "" {
+		file := a.files()[0]
+		prompt.heading("The text of your input file")
+		prompt.line(excerpt(file.ID, fileText, file.mark, 0, prompt.room))
+	}
+	return &journal.Briefed{System: a.rules(), Prompt: prompt.String(), Mark: prompt.mark, Room: a.window.Characters, File: fileText != ""}
 }
 
 func (a *agent) rules() string {
@@ -33,7 +38,7 @@ func (a *agent) rules() string {
 		for _, name := range step.Output {
 			system.line("- " + describe(name, a.chain.fields.declared[name]))
 		}
-		system.line("Never invent a value. If you cannot find one, give the reason under no_value.")
+		system.line("Never invent a value. Give null for one that you cannot find.")
 	} else {
 		system.line("When you are done, reply with your answer.")
 	}
@@ -68,6 +73,7 @@ func (a *agent) prompt() *page {
 	for _, name := range slices.Sorted(maps.Keys(fields.declared)) {
 		switch field, held := fields.lookup(name); {
 		case slices.Contains(step.Input, name):
+		case !filled(field, held) && slices.Contains(step.Output, name):
 		case !filled(field, held):
 			others = append(others, name+" (empty)")
 		case !slices.Contains(step.Output, name):

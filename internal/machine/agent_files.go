@@ -42,6 +42,17 @@ func (a *agent) file(name string) (inputFile, bool) {
 	return files[at], true
 }
 
+// fileOpened briefs the model with the text of its only file. An image, or a file that cannot be
+// read, is left to read_file.
+func (a *agent) fileOpened(o Outcome) {
+	if !a.interrupted() {
+		text, _ := o.Tool.Result.(string)
+		a.emit(a.brief(text))
+	}
+}
+
+func (a *agent) hasUnreadFile() bool { return len(a.files()) > 0 && !a.briefing.File }
+
 func (a *agent) readFile(c *call, name string) {
 	for _, t := range a.turns {
 		for _, earlier := range t.calls {

@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,28 +11,42 @@ import (
 	"pawl/internal/chat"
 	"pawl/internal/journal"
 	"pawl/internal/value"
+	"pawl/internal/workflow"
 )
 
+// finishOffer requires what the step cannot do without, in the order in which a model is to write it.
 func (a *agent) finishOffer() chat.Tool {
-	type object = map[string]any
-	properties := object{"answer": object{"type": "string", "description": "Your answer, or a sentence on what you did"}}
-	if outputs := a.step.Agent.Output; len(outputs) > 0 {
-		values, reasons := object{}, object{}
-		for _, name := range outputs {
-			field := a.chain.fields.declared[name]
-			values[name], reasons[name] = field.JSONSchema(), object{"type": "string"}
-			if field.Type == value.File {
-				values[name] = fileChoice(field)
-			}
+	var properties, required []string
+	outputs := a.step.Agent.Output
+	if len(outputs) > 0 {
+		values := make([]string, len(outputs))
+		for i, name := range outputs {
+			values[i] = string(value.Encode(name)) + ":" + string(value.Encode(outputSchema(a.chain.fields.declared[name])))
 		}
-		properties["fields"] = object{"type": "object", "properties": values, "description": "The value of each output"}
-		properties["no_value"] = object{"type": "object", "properties": reasons, "description": "Only for an output that you cannot fill: the reason"}
+		required = append(required, "fields")
+		properties = append(properties,
+			`"fields":{"type":"object","properties":{`+strings.Join(values, ",")+`},"required":`+string(value.Encode(outputs))+`}`,
+			`"no_value":{"type":"object","description":"For each field that is null: why","additionalProperties":{"type":"string"}}`)
 	}
-	return chat.Tool{Name: finishTool, Description: "End this step.", Schema: value.Encode(object{"type": "object", "properties": properties})}
+	properties = append(properties, `"answer":{"type":"string","description":"Your answer, or a sentence on what you did"}`)
+	if len(outputs) == 0 || a.step.Next == "" || a.step.Next == workflow.End {
+		required = append(required, "answer")
+	}
+	schema := `{"type":"object","properties":{` + strings.Join(properties, ",") + `},"required":` + string(value.Encode(required)) + `}`
+	return chat.Tool{Name: finishTool, Description: "End this step.", Schema: json.RawMessage(schema), Ends: true}
+}
+
+// outputSchema allows null. It leaves the field's description out, which is in the brief.
+func outputSchema(field *value.Field) map[string]any {
+	schema := (&value.Field{Type: field.Type, Options: field.Options, Schema: field.Schema, Collect: field.Collect}).JSONSchema()
+	if field.Type == value.File {
+		schema = fileChoice(field)
+	}
+	return map[string]any{"anyOf": []any{schema, map[string]any{"type": "null"}}}
 }
 
 func fileChoice(field *value.Field) map[string]any {
-	name := map[string]any{"type": "string", "description": strings.TrimSpace(field.Description + " (the name of one of your input files)")}
+	name := map[string]any{"type": "string", "description": "The name of one of your input files"}
 	if field.Collect {
 		return map[string]any{"type": "array", "items": name}
 	}
@@ -70,20 +86,52 @@ func worthReading(c *call) bool {
 }
 
 // conclude acts on a plain reply, and reports whether the pass is over.
-func (a *agent) conclude(text string) bool {
+func (a *agent) conclude(reply *chat.Reply) bool {
 	outputs := a.step.Agent.Output
-	if len(outputs) == 0 {
-		a.succeed(nil, text, a.outputMark())
+	if len(outputs) == 0 && !a.speaksOfACall(reply) {
+		a.succeed(nil, reply.Text, a.outputMark())
 		return true
 	}
-	spent := a.repairs >= maxRepairs
-	a.emit(&journal.Prompted{Text: "You are not done. Call finish, and fill " + strings.Join(outputs, ", ") + ".", Repair: true})
+	spent, next := a.repairs >= maxRepairs, "give your answer"
+	if len(outputs) > 0 {
+		next = "call finish with " + strings.Join(outputs, ", ")
+	}
+	a.emit(&journal.Prompted{Text: "You called no tool, so nothing has happened. Make any call that you need, then " + next + ".", Repair: true})
 	return spent && a.beyondRepair("it replied without calling finish")
+}
+
+// speaksOfACall reports whether a first reply names a tool in place of calling it.
+func (a *agent) speaksOfACall(reply *chat.Reply) bool {
+	if len(a.turns) > 1 || reply.Model == mockModel {
+		return false
+	}
+	for name := range a.kit().real {
+		if strings.Contains(reply.Text, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// badFinish reports whether a turn, which must be over, called finish with outputs that were wrong or missing.
+func (t *turn) badFinish() bool {
+	return t != nil && slices.ContainsFunc(t.calls, func(c *call) bool { return c.name == finishTool && c.err.Code == codeOutput })
+}
+
+// repair counts a reply of the wrong form. The model's replies are constrained for the rest of the run.
+func (a *agent) repair() {
+	a.repairs++
+	if a.m.repaired == nil {
+		a.m.repaired = map[string]bool{}
+	}
+	a.m.repaired[a.step.Agent.Model] = true
 }
 
 func (a *agent) beyondRepair(problem string) bool {
 	if a.repairs >= maxRepairs {
-		a.fail(failure(codeOutput, "the model did not fill the outputs, even after %d repairs: %s", maxRepairs, problem))
+		model := cmp.Or(a.step.Agent.Model, "default")
+		a.fail(failure(codeOutput, "the model did not fill the outputs, even after %d repairs: %s "+
+			"(leave models.%s.tool_calls out of pawl.yaml and use a server that enforces a reply's schema, or give the step a larger model)", maxRepairs, problem, model))
 	}
 	return a.repairs >= maxRepairs
 }
@@ -113,7 +161,11 @@ func (a *agent) outputs(arguments map[string]any) ([]journal.Write, *journal.Err
 	var writes []journal.Write
 	for _, name := range outputs {
 		reason, _ := reasons[name].(string)
-		write, problem := a.output(name, values[name], strings.TrimSpace(reason))
+		v, given := values[name]
+		if reason = strings.TrimSpace(reason); given && v == nil {
+			reason = cmp.Or(reason, "The model found none.")
+		}
+		write, problem := a.output(name, v, reason)
 		if problem != "" {
 			problems = append(problems, problem)
 		}
@@ -132,7 +184,7 @@ func (a *agent) output(name string, v any, reason string) (write journal.Write, 
 	case reason != "":
 		return write, name + " is under both fields and no_value: keep one"
 	case v == nil:
-		return write, name + " is missing: give its value under fields, or the reason why it has none under no_value"
+		return write, name + " is missing: give its value under fields, or null if it has none"
 	}
 	field := a.chain.fields.declared[name]
 	given := []any{v}

@@ -32,13 +32,18 @@ func (a *agent) callModel() {
 		return
 	}
 	request := chat.Request{Model: step.Model, System: a.briefing.System, Messages: a.messages()}
-	request.Tools = a.offer(request.Messages)
+	request.Tools, request.CallDue = a.offer(request.Messages), len(step.Output) > 0
+	request.Constrain = a.m.repaired[step.Model] || a.turn().badFinish()
 	a.consult(CallModel{ID: a.id, Step: a.path(), Request: request, Timeout: timeout}, a)
 }
 
 func (a *agent) returned(o Outcome) {
 	if a.retrieving() {
 		a.retrieved(o)
+		return
+	}
+	if a.briefing == nil {
+		a.fileOpened(o)
 		return
 	}
 	failed := a.record(o)

@@ -64,16 +64,22 @@ func (a *agent) kit() *kit {
 	})
 }
 
+// offer returns the same tools in every turn, since a provider may bind its reasoning to them.
 func (a *agent) offer(messages []chat.Message) []chat.Tool {
 	offers := append(a.kit().offers, a.libraryOffers()...)
 	if a.mayAsk() {
 		offers = append(offers, askOffer)
 	}
+	getsResults := len(offers) > 1
 	if a.m.start.ByHand {
-		offers = append(offers, tellOffer)
+		offer := tellOffer
+		offer.Optional = !strings.Contains(a.briefing.System, tellTool)
+		offers = append(offers, offer)
 	}
-	if len(a.files()) > 0 || slices.ContainsFunc(messages, wasCut) {
-		offers = append(offers, readFileOffer)
+	if getsResults || len(a.files()) > 0 || wasCut(messages[0]) {
+		offer := readFileOffer
+		offer.Optional = !a.hasUnreadFile() && !slices.ContainsFunc(messages, wasCut)
+		offers = append(offers, offer)
 	}
 	return offers
 }

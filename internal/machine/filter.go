@@ -16,7 +16,7 @@ const judgeRules = `You decide whether an incoming event belongs to a workflow. 
 
 %s
 
-Answer in one line: YES if the event belongs to it or might, or else NO, a colon and the reason in one sentence.
+If the event belongs to it or might, answer with the one word YES. If it clearly does not, answer NO, a colon and the reason in a few words.
 
 ` + fenceRule
 
@@ -72,15 +72,17 @@ func (f *filter) advance() {
 }
 
 func (f *filter) judge(responsibility string) {
-	event := &page{room: judgeCharacters}
-	event.heading("The event")
+	var event strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(f.fields.cells)) {
-		field, held := f.fields.lookup(name)
-		event.field(name, field, held)
+		if field, held := f.fields.lookup(name); filled(field, held) {
+			text, _ := cut(shown(field, held), judgeCharacters)
+			event.WriteString(name + ": " + text + "\n")
+		}
 	}
+	question := fence(strings.TrimSpace(event.String())) + "\nDoes this event belong to the workflow?"
 	timeout, _ := f.timeLeft(f.m.limits.ModelCall)
 	f.consult(CallModel{ID: f.id, Timeout: timeout, Request: chat.Request{
-		Model: "default", System: fmt.Sprintf(judgeRules, responsibility), Messages: []chat.Message{{Text: event.String()}},
+		Model: "default", System: fmt.Sprintf(judgeRules, responsibility), Messages: []chat.Message{{Text: question}}, Exact: true,
 	}}, nil)
 }
 

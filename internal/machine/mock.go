@@ -17,6 +17,8 @@ import (
 // A test run gets its mocks here, after the same decision that every call passes. No write of a
 // test run is ever commanded.
 
+const mockModel = "mock"
+
 var noMocks = &journal.Mocks{}
 
 // mocks is nil unless the run is a test.
@@ -179,7 +181,7 @@ func (f *fields) hold(values map[string]any) bool {
 }
 
 func mockReply(mock journal.ModelMock, seq int, a *agent) *chat.Reply {
-	reply := &chat.Reply{Model: "mock", Text: mock.Text}
+	reply := &chat.Reply{Model: mockModel, Text: mock.Text}
 	calls := slices.Clip(mock.Calls)
 	if mock.Fields != nil || mock.NoValue != nil {
 		calls = append(calls, journal.MockCall{Tool: finishTool, With: map[string]any{"fields": mock.Fields, "no_value": mock.NoValue}})

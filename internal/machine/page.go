@@ -90,13 +90,32 @@ func (p *page) field(name string, field *value.Field, held value.Cell) {
 		if field.Type != value.Text && field.Type != value.JSON && field.Type != value.File {
 			held.Mark = 0 // a number, date or choice cannot carry an order
 		}
-		p.line(excerpt(name, value.Format(held.Value), held.Mark, 0, p.room))
+		p.line(excerpt(name, shown(field, held), held.Mark, 0, p.room))
 	case held.Reason != "":
 		p.line("Empty. It has no value, for this reason:")
 		p.quote(held.Reason, held.Mark)
 	default:
 		p.line("Empty.")
 	}
+}
+
+// shown returns a value as a model reads it. A file's id is long, and needed only where names repeat.
+func shown(field *value.Field, held value.Cell) string {
+	if field.Type != value.File {
+		return value.Format(held.Value)
+	}
+	var lines []string
+	names := map[string]bool{}
+	for _, v := range append([]any{held.Value}, entries(held)...) {
+		if file, ok := value.StoredOf(v); ok {
+			line := fmt.Sprintf("%s (%s, %d bytes)", file.Name, file.MediaType, file.Size)
+			if names[file.Name] {
+				line += ", which you name as " + file.ID
+			}
+			lines, names[file.Name] = append(lines, line), true
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func describe(name string, field *value.Field) string {

@@ -89,9 +89,9 @@ func (a *agent) replied(reply *chat.Reply) {
 	if t := a.turn(); t != nil {
 		for _, c := range t.calls {
 			a.seen |= c.mark
-			if c.name == finishTool && c.err.Code == codeOutput {
-				a.repairs++
-			}
+		}
+		if t.badFinish() {
+			a.repair()
 		}
 	}
 	a.turns = append(a.turns, &turn{reply: reply, calls: make([]*call, len(reply.Calls))})
@@ -109,7 +109,7 @@ func (a *agent) prompted(b *journal.Prompted) {
 	*note += b.Text
 	a.seen |= b.Mark
 	if b.Repair {
-		a.repairs++
+		a.repair()
 	}
 	if b.Plan != 0 {
 		a.m.frames[b.Plan].(*chain).plan.reported = true
@@ -155,8 +155,12 @@ func (a *agent) advance() {
 		a.retrieve()
 		return
 	}
+	if files := a.files(); a.briefing == nil && len(files) == 1 {
+		a.command(ReadFile{ID: a.id, File: files[0].Stored}) // saves the turn in which the model would ask for it
+		return
+	}
 	if a.briefing == nil {
-		a.emit(a.brief())
+		a.emit(a.brief(""))
 	}
 	if t := a.turn(); t == nil || a.settle(t) {
 		a.callModel()
@@ -213,7 +217,7 @@ func (a *agent) settle(t *turn) bool {
 	case news:
 		return true
 	default:
-		return !a.conclude(t.reply.Text)
+		return !a.conclude(t.reply)
 	}
 }
 

@@ -31,6 +31,30 @@ func (anthropicMessages) settings(m *model, _ endpoint) map[string]any {
 	return merge(map[string]any{"model": m.name(), "stream": true, "max_tokens": limit}, m.Options)
 }
 
+func (anthropicMessages) constraint(schema json.RawMessage) map[string]any {
+	return map[string]any{"output_config": map[string]any{"format": map[string]any{"type": "json_schema", "schema": json.RawMessage(shapeOnly(string(schema)))}}}
+}
+
+// shapeOnly keeps of a schema what Anthropic's structured outputs take, where each object is closed.
+// The gateway checks the rest.
+func shapeOnly(text string) string {
+	s := parseObject(text)
+	if len(s) == 0 {
+		return text
+	}
+	if oneOf := s.take("oneOf"); oneOf != "" {
+		s.set("anyOf", oneOf)
+	}
+	s = slices.DeleteFunc(s, func(m member) bool {
+		return !slices.Contains([]string{"type", "description", "enum", "const", "anyOf", "allOf", "properties", "required", "items"}, m.key)
+	})
+	eachSubschema(s, shapeOnly)
+	if s.get("properties") != "" {
+		s.set("additionalProperties", "false")
+	}
+	return s.String()
+}
+
 func (anthropicMessages) client(e endpoint) (poster, error) {
 	options := []option.RequestOption{
 		option.WithoutEnvironmentDefaults(), option.WithoutOpenTelemetry(), option.WithMaxRetries(0), option.WithStreamIdleTimeout(0),

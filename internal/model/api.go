@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 
 	"github.com/tidwall/gjson"
@@ -16,6 +17,8 @@ type api interface {
 	traits(name, address string) traits
 	// settings returns the keys of a request that are the same in each call, with the operator's options.
 	settings(m *model, e endpoint) map[string]any
+	// constraint returns the settings that hold a reply to a schema.
+	constraint(schema json.RawMessage) map[string]any
 	// conversation returns the other keys, as a struct.
 	conversation(p *prompt) any
 	// client returns the SDK's way to post a request.

@@ -134,20 +134,21 @@ func (m *model) open(e endpoint) (c *connection, err error) {
 		c.traits.schemas = fewKeywords
 	}
 	c.price = sync.OnceValue(func() *config.Price { return m.price(e) })
-	if c.withTools, c.withoutTools, err = m.encodeSettings(e); err != nil {
+	if c.withTools, c.withoutTools, err = m.encodeSettings(e, map[string]any{}); err != nil {
 		return nil, err
 	}
 	c.post, err = e.api.client(c.endpoint)
 	return c, err
 }
 
-func (m *model) encodeSettings(e endpoint) (withTools, withoutTools []byte, err error) {
+// encodeSettings lays the model's settings over those of one request.
+func (m *model) encodeSettings(e endpoint, own map[string]any) (withTools, withoutTools []byte, err error) {
 	for _, key := range []string{"messages", "input", "contents", "tools", "system", "instructions", "systemInstruction"} {
 		if _, ok := m.Options[key]; ok {
 			return nil, nil, fmt.Errorf("%s is part of the conversation, which the workflow sets: remove it", m.setting("options."+key))
 		}
 	}
-	settings := e.api.settings(m, e)
+	settings := merge(own, e.api.settings(m, e))
 	if withTools, err = json.Marshal(settings); err != nil {
 		return nil, nil, fmt.Errorf("encode %s: %w", m.setting("options"), err)
 	}
@@ -176,10 +177,14 @@ func merge(settings, options map[string]any) map[string]any {
 }
 
 // body joins the settings and the conversation into one JSON object.
-func (c *connection) body(conversation any, hasTools bool) ([]byte, error) {
+func (m *model) body(c *connection, p *prompt) (_ []byte, err error) {
 	settings := c.withoutTools
-	if hasTools {
+	if len(p.tools) > 0 {
 		settings = c.withTools
+	} else if own := m.decoding(c, p); len(own) > 0 {
+		if _, settings, err = m.encodeSettings(c.endpoint, own); err != nil {
+			return nil, err
+		}
 	}
 	var body bytes.Buffer
 	if len(settings) > len("{}") {
@@ -188,7 +193,7 @@ func (c *connection) body(conversation any, hasTools bool) ([]byte, error) {
 	seam := body.Len()
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(conversation); err != nil {
+	if err := encoder.Encode(c.api.conversation(p)); err != nil {
 		return nil, err
 	}
 	if seam > 0 {

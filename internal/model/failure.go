@@ -26,6 +26,8 @@ import (
 const (
 	maxQuote      = 600 // bytes of a provider's words in a message
 	maxRetryAfter = 24 * time.Hour
+
+	unexplained = "check the name, max_tokens and options" // the advice on a refusal of no known kind
 )
 
 // Servers share no code for these cases, so they are told by their words, in lower case.
@@ -177,7 +179,7 @@ func (m *model) classify(status int, problem gjson.Result) *chat.Failure {
 	case status < http.StatusBadRequest || status == http.StatusMethodNotAllowed:
 		return mend("check %s", m.setting("url"))
 	}
-	return mend("check the name, max_tokens and options of %s in pawl.yaml", m.place())
+	return mend(unexplained+" of %s in pawl.yaml", m.place())
 }
 
 // explain returns the words for people in a provider's error.

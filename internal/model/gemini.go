@@ -63,6 +63,10 @@ func (gemini) settings(m *model, _ endpoint) map[string]any {
 	return merge(settings, m.Options)
 }
 
+func (gemini) constraint(schema json.RawMessage) map[string]any {
+	return map[string]any{"generationConfig": map[string]any{"responseMimeType": "application/json", "responseJsonSchema": schema}}
+}
+
 // A geminiExchange is one call's bodies on their way round the SDK, which has no method for raw
 // ones and passes every number through a float64.
 type geminiExchange struct {
@@ -186,7 +190,7 @@ func (gemini) conversation(p *prompt) any {
 	}
 	var functions []geminiFunction
 	for _, tool := range p.tools {
-		functions = append(functions, geminiFunction(tool))
+		functions = append(functions, geminiFunction{tool.Name, tool.Description, tool.Schema})
 	}
 	if len(functions) > 0 {
 		body.Tools = append(body.Tools, map[string][]geminiFunction{"functionDeclarations": functions})

@@ -30,6 +30,7 @@ type model struct {
 	resolved   atomic.Pointer[string]
 	connection atomic.Pointer[connection]
 	schemas    schemaCache
+	habits     habits
 	foldsTools atomic.Bool  // the server has refused more tools than its API documents
 	route      atomic.Int32 // the detour that has reached the model, if one was needed
 	widened    atomic.Int64 // the widest window that Ollama had to be asked for
@@ -69,6 +70,7 @@ func (m *model) call(ctx context.Context, request chat.Request, onText func(stri
 			return nil, fail(chat.Permanent, "model %s: %v", m.label, err)
 		}
 	}
+	request.Constrain = m.constrains(request)
 	a, p, failure := m.reach(ctx, c, request, onText)
 	if failure != nil {
 		a.live.flush()
@@ -93,6 +95,7 @@ func (m *model) try(ctx context.Context, c *connection, request chat.Request, on
 	p, failure := m.exchange(ctx, c, request, a)
 	if failure == nil {
 		failure = cmp.Or(m.truncated(a), m.judge(a))
+		m.learn(p, a, failure)
 	}
 	return a, p, failure
 }
@@ -115,6 +118,10 @@ func (m *model) exchange(ctx context.Context, c *connection, request chat.Reques
 			return m.exchange(ctx, c, request, a)
 		}
 	}
+	if failure != nil && !byPolicy(failure) && m.triesOtherWay(request, response, failure) {
+		request.Constrain = !request.Constrain
+		return m.exchange(ctx, c, request, a)
+	}
 	if failure != nil && hasImage(request) && mayRefuseImages(response, failure) {
 		return m.exchange(ctx, c, withoutImages(request), a)
 	}
@@ -132,6 +139,7 @@ func (m *model) receive(ctx context.Context, c *connection, p *prompt, response 
 		a.otherAPI = true
 		return fail(chat.Permanent, "the server answered with a web page: check %s", m.setting("url"))
 	}
+	a.live.muted = p.format != nil
 	if err := read(response, a, c.api.reader(a)); err != nil {
 		return m.lost(ctx, err)
 	}
@@ -168,7 +176,7 @@ func (m *model) send(ctx context.Context, c *connection, request chat.Request, f
 }
 
 func (m *model) post(ctx context.Context, c *connection, p *prompt) (*http.Response, *chat.Failure) {
-	body, err := c.body(c.api.conversation(p), len(p.tools) > 0)
+	body, err := m.body(c, p)
 	if err != nil {
 		return nil, fail(chat.Permanent, "encode the request: %v", err)
 	}

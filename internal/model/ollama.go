@@ -63,6 +63,10 @@ func ollamaOptions(given map[string]any) map[string]any {
 	return options
 }
 
+func (ollama) constraint(schema json.RawMessage) map[string]any {
+	return map[string]any{"format": schema}
+}
+
 func (ollama) client(e endpoint) (poster, error) {
 	e.url = strings.TrimSuffix(strings.TrimSuffix(e.url, "/"), "/v1") + "/"
 	return openaiClient(e, "api/chat")

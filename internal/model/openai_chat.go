@@ -37,6 +37,10 @@ func (openaiChat) settings(m *model, e endpoint) map[string]any {
 	return merge(settings, m.Options)
 }
 
+func (openaiChat) constraint(schema json.RawMessage) map[string]any {
+	return map[string]any{"response_format": map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": "reply", "schema": schema}}}
+}
+
 func (openaiChat) client(e endpoint) (poster, error) { return openaiClient(e, "chat/completions") }
 
 type chatMessage struct {

@@ -46,6 +46,11 @@ func fromChatOptions(settings map[string]any) {
 	}
 }
 
+// constraint is not strict, since a strict schema may have no optional property.
+func (openaiResponses) constraint(schema json.RawMessage) map[string]any {
+	return map[string]any{"text": map[string]any{"format": map[string]any{"type": "json_schema", "name": "reply", "schema": schema, "strict": false}}}
+}
+
 func (openaiResponses) client(e endpoint) (poster, error) { return openaiClient(e, "responses") }
 
 type responsesItem struct {

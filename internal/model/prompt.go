@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,11 @@ type prompt struct {
 	aliases map[string]string // by real name, of the tools that the model sees under another
 	folder  string            // the tool through which the folded ones are called, if any
 	folded  map[string]bool
+
+	format   json.RawMessage // the schema of a constrained reply
+	exact    bool
+	callDue  bool
+	onlyTool string // the tool whose arguments such a reply is, if there is no choice
 }
 
 // A turn is the model's, if it has pieces, or else the user's.
@@ -63,7 +69,7 @@ func (m *model) prompt(request chat.Request, t traits, folded bool) (*prompt, er
 		p.tools[i].Name = p.alias(tool.Name)
 		p.size += len(tool.Name) + len(tool.Description) + len(schema)
 	}
-	if folded {
+	if folded && !request.Constrain {
 		p.fold()
 	}
 	p.turns = make([]turn, 0, len(request.Messages)+1)
@@ -78,6 +84,9 @@ func (m *model) prompt(request chat.Request, t traits, folded bool) (*prompt, er
 	}
 	if len(p.turns) == 0 || len(p.turns[len(p.turns)-1].pieces) > 0 {
 		p.addUser(chat.Message{}, own)
+	}
+	if p.exact, p.callDue = request.Exact, request.CallDue; request.Constrain {
+		p.constrain()
 	}
 	return p, nil
 }

@@ -158,10 +158,11 @@ type live struct {
 	key     string
 	held    string // may be the start of the key, which can be redacted only when it is whole
 	started bool
+	muted   bool // the text is JSON, so only what finish gets is shown
 }
 
 func (l *live) show(text string) {
-	if l.onText == nil || text == "" {
+	if l.onText == nil || l.muted || text == "" {
 		return
 	}
 	l.started = true
@@ -177,7 +178,7 @@ func (l *live) show(text string) {
 
 // finish shows the rest of a reply, which is all of it if it came in one piece.
 func (l *live) finish(whole string) {
-	if !l.started {
+	if l.muted = false; !l.started {
 		l.show(whole)
 	}
 	l.flush()

@@ -1,0 +1,116 @@
+package model
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"pawl/internal/chat"
+)
+
+// What servers say, in lower case, when they take no tools or cannot hold a reply to a schema.
+var (
+	noToolsWords = []string{
+		"does not support tools",                   // Ollama
+		"requires --jinja",                         // llama.cpp
+		"--enable-auto-tool-choice",                // vLLM
+		"no endpoints found that support tool",     // OpenRouter
+		"`tool calling` is not supported",          // Groq
+		"function calling is not enabled",          // Gemini, of Gemma
+		"doesn't support tool use",                 // Bedrock
+		"tools is not supported", "'tools' is not", // OpenAI
+	}
+	noSchemaWords = []string{"response_format", "json_schema"}
+	schemaWords   = []string{"schema", "grammar"}
+)
+
+// habits are what this process has learnt of how a model makes its calls.
+type habits struct {
+	noTools  atomic.Bool // its server refuses tools
+	noSchema atomic.Bool // its server refuses a reply's schema
+	slipped  atomic.Bool // its native calls have failed
+	ignored  atomic.Bool // since then, its server has ignored a schema
+	loops    atomic.Bool // it has run into the token limit on its likeliest words
+}
+
+// constrains chooses between native calls and a constrained reply.
+func (m *model) constrains(request chat.Request) bool {
+	switch h := &m.habits; {
+	case len(request.Tools) == 0, m.ToolCalls == "native":
+		return false
+	case m.ToolCalls == "schema", h.noTools.Load():
+		return true
+	case h.noSchema.Load(), h.ignored.Load():
+		return false
+	case m.frontier():
+		return request.Constrain
+	case request.Constrain:
+		h.slipped.Store(true)
+	}
+	// Where there is nothing to call but the end, a native call has no advantage.
+	return m.habits.slipped.Load() || request.CallDue && !slices.ContainsFunc(request.Tools, func(t chat.Tool) bool { return !t.Ends && !t.Optional })
+}
+
+// decoding returns the settings of one request without tools. Sampling makes a small model miscopy digits.
+func (m *model) decoding(c *connection, p *prompt) map[string]any {
+	settings := map[string]any{}
+	if p.format != nil {
+		settings = c.api.constraint(p.format)
+	}
+	switch _, chosen := m.Options["temperature"]; {
+	case !p.exact || chosen || m.frontier() || m.habits.loops.Load():
+	case c.api == ollama{}:
+		settings["options"] = map[string]any{"temperature": 0, "repeat_penalty": 1}
+	case p.format != nil: // if the server refuses this, the request is sent again without
+		settings["temperature"] = 0
+	}
+	return settings
+}
+
+// frontier reports whether this is one of the large hosted models. Their native calls are dependable,
+// so a slip does not cost later runs their parallel calls and streamed text.
+func (m *model) frontier() bool {
+	name := strings.ToLower(m.name())
+	return m.API == "anthropic" || m.API == "gemini" || makerOf(name[strings.LastIndexByte(name, '/')+1:]) != ""
+}
+
+// triesOtherWay reports whether a refused request is to be sent again with Constrain turned round.
+func (m *model) triesOtherWay(request chat.Request, response *http.Response, failure *chat.Failure) bool {
+	says := func(words []string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(failure.Message), word) })
+	}
+	switch refusesTools := !request.Constrain && says(noToolsWords); {
+	case response == nil || len(request.Tools) == 0:
+		return false
+	case m.ToolCalls != "":
+		if refusesTools || request.Constrain && (says(noSchemaWords) || says(schemaWords)) {
+			failure.Cause, failure.Message = chat.Permanent, failure.Message+": remove "+m.setting("tool_calls")
+		}
+		return false
+	case refusesTools:
+		m.habits.noTools.Store(true)
+		return true
+	case !request.Constrain || m.habits.noTools.Load():
+		return false
+	case says(noSchemaWords):
+		m.habits.noSchema.Store(true)
+		return true
+	}
+	return says(schemaWords) || refusedAsInvalid(response) && strings.Contains(failure.Message, unexplained)
+}
+
+// learn takes note of how a reply that was read to its end made its calls, and unwraps a constrained one.
+func (m *model) learn(p *prompt, a *answer, failure *chat.Failure) {
+	switch h := &m.habits; {
+	case p.exact && a.ending == outOfTokens:
+		h.loops.Store(true)
+	case p.format != nil && failure == nil:
+		h.ignored.Store(!p.unwrap(a))
+	case len(p.tools) == 0:
+	case failure == nil && p.callDue && !slices.ContainsFunc(a.drafts, func(d *draft) bool { return d.kind == callKind }):
+		h.ignored.Store(false) // this way is no better
+	case failure != nil && (a.ending == botched || a.ending == complete && !a.problem.Exists()):
+		h.slipped.Store(true) // a server that cannot read a call often leaves the reply empty
+	}
+}
