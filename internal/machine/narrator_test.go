@@ -121,7 +121,8 @@ func (n *narrator) request(r journal.Request) string {
 func (n *narrator) command(command machine.Command) {
 	switch c := command.(type) {
 	case machine.CallModel:
-		n.say("CALL model %s", words(cmp.Or(c.Step, "trigger"), strings.TrimPrefix(c.Request.Model, "default"), timeout(c.Timeout, defaults.ModelCall)))
+		n.say("CALL model %s", words(cmp.Or(c.Step, "trigger"), strings.TrimPrefix(c.Request.Model, "default"), timeout(c.Timeout, defaults.ModelCall),
+			map[bool]string{true: "constrained"}[c.Request.Constrain]))
 		if messages := c.Request.Messages; len(messages) > 1 {
 			n.message(messages[len(messages)-1])
 		}
