@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -126,13 +127,18 @@ func (c liveCase) judge(run *machine.Run, lookedUp bool) string {
 	matches := func(pattern, text string) bool { return regexp.MustCompile("(?is)" + pattern).MatchString(text) }
 	var asked []string
 	for _, r := range run.Requests {
-		asked = append(asked, r.Tool+" "+string(value.Encode(r.Arguments)))
+		var rounded any // so that 50.0 is 50
+		_ = json.Unmarshal(value.Encode(r.Arguments), &rounded)
+		arguments, _ := json.Marshal(rounded)
+		asked = append(asked, r.Tool+" "+string(arguments))
 	}
 	switch {
 	case run.Status == journal.Failed:
 		return "the run failed: " + run.Error.Message
 	case c.Fields == nil && !slices.EqualFunc(c.Requests, asked, matches):
 		return fmt.Sprintf("it asks for %s, want %s", asked, c.Requests)
+	case c.Set["message"] != "" && strings.Contains(strings.Join(asked, ""), c.Set["message"][:12]):
+		return fmt.Sprintf("it sends their own message back: %s", asked)
 	case c.Answer != "" && (run.Answer == nil || !matches(c.Answer, *run.Answer) || !lookedUp):
 		return fmt.Sprintf("the answer is %s, want %s; looked up: %t", value.Encode(run.Answer), c.Answer, lookedUp)
 	}

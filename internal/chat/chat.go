@@ -30,6 +30,7 @@ type Tool struct {
 	Schema      json.RawMessage
 	Ends        bool // calling it ends the conversation
 	Optional    bool // the work can be done without it, so a constrained reply is not offered it
+	Barred      bool // a constrained reply cannot call it in this turn
 }
 
 // A Message is a model's reply, or else the user's turn: the results of the calls in the reply

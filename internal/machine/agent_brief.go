@@ -19,6 +19,8 @@ func (a *agent) brief(fileText string) *journal.Briefed {
 		prompt.heading("The text of your input file")
 		prompt.line(excerpt(file.ID, fileText, file.mark, 0, prompt.room))
 	}
+	prompt.heading("Now")
+	prompt.line("It is " + a.now.Format(time.RFC3339) + ". Carry out your instruction.")
 	return &journal.Briefed{System: a.rules(), Prompt: prompt.String(), Mark: prompt.mark, Room: a.window.Characters, File: fileText != ""}
 }
 
@@ -38,7 +40,7 @@ func (a *agent) rules() string {
 		for _, name := range step.Output {
 			system.line("- " + describe(name, a.chain.fields.declared[name]))
 		}
-		system.line("Never invent a value. Give null for one that you cannot find.")
+		system.line("Make up no fact. Give null for a field that has no value.")
 	} else {
 		system.line("When you are done, reply with your answer.")
 	}
@@ -60,7 +62,6 @@ func (a *agent) prompt() *page {
 	if plan := a.chain.program.plan; plan != nil {
 		prompt.mark = plan.mark // the instruction is a model's own work
 	}
-	prompt.line("Carry out your instruction. It is now " + a.now.Format(time.RFC3339) + ".")
 	if len(step.Input) > 0 {
 		prompt.heading("Input")
 	}

@@ -81,7 +81,34 @@ func (a *agent) offer(messages []chat.Message) []chat.Tool {
 		offer.Optional = !a.hasUnreadFile() && !slices.ContainsFunc(messages, wasCut)
 		offers = append(offers, offer)
 	}
+	return a.bar(offers)
+}
+
+// bar keeps a constrained model from going round in circles: from the calls that would be refused
+// for their number, and from a tool that it has just called twice alike.
+func (a *agent) bar(offers []chat.Tool) []chat.Tool {
+	spent, repeated := a.counted >= a.step.Agent.MaxCalls, a.repeated()
+	if spent || repeated != "" {
+		offers = slices.Clone(offers) // the kit's are shared
+		for i, offer := range offers {
+			offers[i].Barred = !offer.Ends && (spent && counts(offer.Name) || offer.Name == repeated)
+		}
+	}
 	return offers
+}
+
+// repeated returns the tool of the last turn's only call, if an earlier turn made the same call with the same result.
+func (a *agent) repeated() string {
+	last := a.turn()
+	if last == nil || len(last.calls) != 1 {
+		return ""
+	}
+	for _, t := range a.turns[:len(a.turns)-1] {
+		if len(t.calls) == 1 && t.calls[0].name == last.calls[0].name && value.Equal(t.calls[0].arguments, last.calls[0].arguments) && t.calls[0].text() == last.calls[0].text() {
+			return last.reply.Calls[0].Name
+		}
+	}
+	return ""
 }
 
 func wasCut(m chat.Message) bool {
@@ -137,7 +164,7 @@ func parseArguments(text string) (map[string]any, *journal.Error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
-	v, err := value.Decode([]byte(text))
+	v, err := value.Decode([]byte(unfenced(text)))
 	if err != nil {
 		return nil, failure(codeOutput, "the arguments are not valid JSON: %v", err)
 	}

@@ -123,6 +123,11 @@ func (n *narrator) command(command machine.Command) {
 	case machine.CallModel:
 		n.say("CALL model %s", words(cmp.Or(c.Step, "trigger"), strings.TrimPrefix(c.Request.Model, "default"), timeout(c.Timeout, defaults.ModelCall),
 			map[bool]string{true: "constrained"}[c.Request.Constrain]))
+		for _, offer := range c.Request.Tools {
+			if offer.Barred && c.Request.Constrain {
+				n.say("  (not %s)", offer.Name)
+			}
+		}
 		if messages := c.Request.Messages; len(messages) > 1 {
 			n.message(messages[len(messages)-1])
 		}

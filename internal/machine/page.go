@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"pawl/internal/value"
@@ -24,6 +26,18 @@ func fence(content string) string {
 		code = hex.EncodeToString(sum[:6])
 	}
 	return "<external-" + code + ">\n" + content + "\n</external-" + code + ">"
+}
+
+var fenceTag = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`<external-[0-9a-f]{12}>(\\n| )?|(\\n| )?</external-[0-9a-f]{12}>`)
+})
+
+// unfenced takes out of a call's JSON the tags that a model has copied along with a text.
+func unfenced(arguments string) string {
+	if !strings.Contains(arguments, "external-") {
+		return arguments
+	}
+	return fenceTag().ReplaceAllString(arguments, "")
 }
 
 func fenceIf(mark value.Mark, content string) string {

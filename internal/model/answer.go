@@ -39,8 +39,9 @@ type answer struct {
 
 	continuation string // Gemini's token for the rest of the reply
 	asked        int    // bytes of the prompt
-	fromOllama   bool   // though over OpenAI's API
-	otherAPI     bool   // the server does not speak the API in which it was asked
+	fromLlamaCpp bool
+	fromOllama   bool // though over OpenAI's API
+	otherAPI     bool // the server does not speak the API in which it was asked
 
 	// settle, if set, completes the drafts once the stream is over.
 	settle func()

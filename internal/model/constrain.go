@@ -44,10 +44,12 @@ func (p *prompt) constrain() {
 			`{"thought": "one short sentence of reasoning", ` + sketch(gjson.Parse(argumentsSchema(tools[0])))[1:])
 	} else {
 		rules.WriteString("\n# Tools\n")
-		calls := make([]string, len(tools))
-		for i, tool := range tools {
+		var calls []string
+		for _, tool := range tools {
 			arguments := argumentsSchema(tool)
-			calls[i] = closedObject(object{{"name", `{"type":"string","enum":[` + quoted(tool.Name) + `]}`}, {"arguments", arguments}})
+			if !tool.Barred {
+				calls = append(calls, closedObject(object{{"name", `{"type":"string","enum":[` + quoted(tool.Name) + `]}`}, {"arguments", arguments}}))
+			}
 			rules.WriteString("- " + tool.Name + " " + sketch(gjson.Parse(arguments)) + "\n  " + tool.Description + "\n")
 		}
 		form.set("call", `{"anyOf":`+jsonList(calls)+"}")
@@ -55,7 +57,7 @@ func (p *prompt) constrain() {
 			`{"thought": "one short sentence: what you know, and what to do next", "call": {"name": "the tool", "arguments": {…}}}`)
 	}
 	p.system += rules.String()
-	p.format, p.exact = json.RawMessage(closedObject(form)), true
+	p.format, p.exact = json.RawMessage(typed(closedObject(form))), true
 }
 
 // argumentsSchema returns a tool's schema in a form that can stand inside another. A small model
@@ -72,6 +74,21 @@ func argumentsSchema(tool chat.Tool) string {
 		required.set(name.Str, parseObject(schema.get("properties")).get(name.Str))
 	}
 	return closedObject(required)
+}
+
+// typed names every type where a schema allows any value. llama.cpp and Ollama would take it for an object, or refuse it.
+func typed(text string) string {
+	s := parseObject(text)
+	if !isObject(text) {
+		return text
+	}
+	eachSubschema(s, typed)
+	if !slices.ContainsFunc(s, func(m member) bool {
+		return slices.Contains(combinators, m.key) || slices.Contains([]string{"type", "enum", "const", "properties", "items"}, m.key)
+	}) {
+		s.set("type", `["string","number","boolean","object","array","null"]`)
+	}
+	return s.String()
 }
 
 // closedObject returns the schema of an object with all these properties and no others.

@@ -70,8 +70,7 @@ func (m *model) call(ctx context.Context, request chat.Request, onText func(stri
 			return nil, fail(chat.Permanent, "model %s: %v", m.label, err)
 		}
 	}
-	request.Constrain = m.constrains(request)
-	a, p, failure := m.reach(ctx, c, request, onText)
+	a, p, failure := m.ask(ctx, c, request, onText)
 	if failure != nil {
 		a.live.flush()
 		failure.Message = fmt.Sprintf("model %s: %s", m.label, m.secrets.Redact(failure.Message))

@@ -49,6 +49,8 @@ func (openaiChat) reader(a *answer) func(gjson.Result) {
 				r.count(value)
 			case "system_fingerprint":
 				a.fromOllama = value.Str == ollamaFingerprint
+			case "timings":
+				a.fromLlamaCpp = true
 			case "x_groq":
 				r.count(value.Get("usage"))
 			}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"net/http"
 	"slices"
 	"strings"
@@ -31,6 +32,7 @@ type habits struct {
 	noSchema atomic.Bool // its server refuses a reply's schema
 	slipped  atomic.Bool // its native calls have failed
 	ignored  atomic.Bool // since then, its server has ignored a schema
+	proven   atomic.Bool // it has made a native call
 	loops    atomic.Bool // it has run into the token limit on its likeliest words
 }
 
@@ -49,7 +51,37 @@ func (m *model) constrains(request chat.Request) bool {
 		h.slipped.Store(true)
 	}
 	// Where there is nothing to call but the end, a native call has no advantage.
-	return m.habits.slipped.Load() || request.CallDue && !slices.ContainsFunc(request.Tools, func(t chat.Tool) bool { return !t.Ends && !t.Optional })
+	return m.habits.slipped.Load() || request.CallDue && !slices.ContainsFunc(request.Tools, doesWork)
+}
+
+func doesWork(t chat.Tool) bool { return !t.Ends && !t.Optional }
+
+// ask makes a call in the way that suits the model. A small model often makes an answer up where it
+// should have looked it up, which no rule can see. So until a model on a local server has made a
+// native call, its first reply in prose counts only if it calls no tool when it is constrained either.
+func (m *model) ask(ctx context.Context, c *connection, request chat.Request, onText func(string)) (*answer, *prompt, *chat.Failure) {
+	request.Constrain = m.constrains(request)
+	a, p, failure := m.reach(ctx, c, request, onText)
+	unproven := m.ToolCalls == "" && !m.habits.proven.Load() && !m.habits.noSchema.Load() && (a.fromOllama || a.fromLlamaCpp || c.onOllama())
+	if failure != nil || !unproven || request.CallDue || len(request.Messages) > 1 || !slices.ContainsFunc(p.tools, doesWork) {
+		return a, p, failure
+	}
+	request.Constrain = true
+	second, secondPrompt, failure := m.reach(ctx, c, request, onText)
+	spent := a.tokens.plus(second.tokens)
+	if call := second.firstCall(); failure == nil && call != nil && slices.ContainsFunc(p.tools, func(t chat.Tool) bool { return t.Name == call.name && doesWork(t) }) {
+		m.habits.slipped.Store(true)
+		a, p = second, secondPrompt
+	}
+	a.tokens = spent
+	return a, p, nil
+}
+
+func (a *answer) firstCall() *draft {
+	if i := slices.IndexFunc(a.drafts, func(d *draft) bool { return d.kind == callKind }); i >= 0 {
+		return a.drafts[i]
+	}
+	return nil
 }
 
 // decoding returns the settings of one request without tools. Sampling makes a small model miscopy digits.
@@ -77,9 +109,7 @@ func (m *model) frontier() bool {
 
 // triesOtherWay reports whether a refused request is to be sent again with Constrain turned round.
 func (m *model) triesOtherWay(request chat.Request, response *http.Response, failure *chat.Failure) bool {
-	says := func(words []string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(failure.Message), word) })
-	}
+	says := func(words []string) bool { return mentionsAny(failure.Message, words) }
 	switch refusesTools := !request.Constrain && says(noToolsWords); {
 	case response == nil || len(request.Tools) == 0:
 		return false
@@ -108,7 +138,9 @@ func (m *model) learn(p *prompt, a *answer, failure *chat.Failure) {
 	case p.format != nil && failure == nil:
 		h.ignored.Store(!p.unwrap(a))
 	case len(p.tools) == 0:
-	case failure == nil && p.callDue && !slices.ContainsFunc(a.drafts, func(d *draft) bool { return d.kind == callKind }):
+	case failure == nil && a.firstCall() != nil:
+		h.proven.Store(true)
+	case failure == nil && p.callDue:
 		h.ignored.Store(false) // this way is no better
 	case failure != nil && (a.ending == botched || a.ending == complete && !a.problem.Exists()):
 		h.slipped.Store(true) // a server that cannot read a call often leaves the reply empty

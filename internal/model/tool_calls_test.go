@@ -17,6 +17,7 @@ var (
 		Schema: []byte(`{"$defs":{"id":{"type":"string","minLength":2,"description":"Its number"}},"properties":{"id":{"$ref":"#/$defs/id"},"all":{"type":"boolean"}},"required":["id"]}`)}
 	endTool = chat.Tool{Name: "finish", Ends: true,
 		Schema: []byte(`{"properties":{"fields":{"type":"object","properties":{"n":{"type":["number","null"]}},"required":["n"]},"answer":{"type":"string"}},"required":["fields"]}`)}
+	usedTool = chat.Tool{Name: "used", Barred: true, Schema: []byte(`{}`)}
 	tellTool = chat.Tool{Name: "tell", Optional: true, Schema: []byte(`{}`)}
 )
 
@@ -76,7 +77,7 @@ func TestAConstrainedReplyIsACall(t *testing.T) {
 		p := answering(t, http.StatusOK, saying(api, lookReply))
 		m := p.model(api)
 		m.ToolCalls = "schema"
-		request, shown := job(lookTool, endTool, tellTool), ""
+		request, shown := job(lookTool, endTool, tellTool, usedTool), ""
 		reply, failure, _ := poolOf(m).Call(t.Context(), request, patience, func(text string) { shown += text })
 		if failure != nil || len(reply.Calls) != 1 || reply.Calls[0].ID == "" || reply.Calls[0].Name+reply.Calls[0].Arguments != `look{"id":"A-10000000000000000001"}` {
 			t.Fatalf("got %+v, %v", reply, failure)
@@ -98,6 +99,7 @@ func TestAConstrainedReplyIsACall(t *testing.T) {
 			`{"thought":"","call":{"name":"finish","arguments":{"fields":{"n":1},"answer":""}}}`: false,
 			`{"thought":"","call":{"name":"look","arguments":{"id":1}}}`:                         false,
 			`{"thought":"","call":{"name":"tell","arguments":{}}}`:                               false,
+			`{"thought":"","call":{"name":"used","arguments":{}}}`:                               false,
 			`{"thought":"Done."}`: false,
 		} {
 			if err := schema.Validate(decode(t, text)); (err == nil) != fits {
@@ -201,5 +203,34 @@ func TestAnEmptyReplyIsASlip(t *testing.T) {
 		if failWith(t, pool, job(lookTool, endTool), chat.Passing, "empty"); !p.sent().Get(key).Exists() {
 			t.Errorf("there is no %s in %s", key, p.sent().Raw)
 		}
+	}
+}
+
+func TestALocalModelsProseIsCheckedUntilItHasMadeACall(t *testing.T) {
+	const agrees = `{"thought":"No need.","call":{"name":"finish","arguments":{"fields":{"n":1}}}}`
+	for _, c := range []struct {
+		server, constrained, text string
+		ways                      []string
+	}{
+		{`"system_fingerprint":"fp_ollama"`, lookReply, "I need the order.", []string{"native", "schema", "schema"}},
+		{`"timings":{}`, agrees, "It has shipped.", []string{"native", "schema", "native", "schema"}},
+		{`"id":"hosted"`, lookReply, "It has shipped.", []string{"native", "native"}},
+	} {
+		s := &sloppy{}
+		s.provider = serve(t, func(w http.ResponseWriter, _ *http.Request, body gjson.Result) {
+			way, text := "schema", c.constrained
+			if body.Get("tools").Exists() {
+				way, text = "native", "It has shipped."
+			}
+			s.ways = append(s.ways, way)
+			_, _ = io.WriteString(w, `{`+c.server+`,"choices":[{"message":{"content":`+quoted(text)+`},"finish_reason":"stop"}],"usage":{"prompt_tokens":10}}`)
+		})
+		pool, request := poolOf(s.model("openai-chat")), job(lookTool, endTool)
+		request.CallDue = false
+		if reply := succeed(t, pool, request); reply.Text != c.text || reply.Usage.InputTokens != int64(10*len(s.ways)) {
+			t.Errorf("%s: got %+v", c.server, reply)
+		}
+		succeed(t, pool, request)
+		s.wasAsked(t, c.ways...)
 	}
 }
