@@ -8,8 +8,11 @@ fields:
   email: {type: text, description: Where we can reach you}
   company: {type: text, optional: true}
   message: {type: text, description: What are you looking for?}
-  kind: {type: choice, options: [lead, other], description: A lead wants to buy something}
-  letter: {type: text, description: "The mail's whole text, in the language of the message"}
+  kind:                            # a small model seldom picks "other", so the usual kinds have names
+    type: choice
+    options: [lead, vendor, applicant, spam, other]
+    description: "lead: wants to buy from us. vendor: wants to sell to us. applicant: wants a job. spam: a scam, a test or nonsense"
+  letter: {type: text, description: "Our reply, from its greeting to its end, in the sender's language"}
   answers: {type: number, description: How many mails the lead has sent since}
 
 trigger:
@@ -19,8 +22,8 @@ trigger:
 steps:
   read:
     agent: >-
-      Decide whether this is a lead. If it is, write a short, friendly answer that asks for what we need
-      to make an offer. Promise no price and no date.
+      Someone wrote to our shop. Work out what kind of sender this is. Only if they want to buy from us, write a short,
+      friendly reply that thanks them and asks for what we need to make an offer. Promise no price and no date.
     input: [name, company, message]
     output: [kind, letter]
     next: route

@@ -4,8 +4,11 @@ name: refund
 description: Answers order mail and pays only what a person approved.
 
 fields:
-  kind: {type: choice, options: [refund, question, other]}
-  order_id: {type: text, description: "The order's number, such as A-1001"}
+  kind:
+    type: choice
+    options: [refund, question, other]
+    description: "refund: they ask for money back. question: they ask anything else about an order. other: not a customer's mail"
+  order_id: {type: text, description: "The order's number, as the mail gives it"}
   amount: {type: number, description: "What the customer asks back, in euros"}
   refund_id: {type: text, optional: true, description: Filled only once a refund has been paid}
 

@@ -125,7 +125,7 @@ func TestTheAgentCanCallNoService(t *testing.T) {
 		has(t, results(), `there is no tool named "`+name+`"`)
 	}
 	for _, offered := range s.site.Model.Requests()[0].Tools {
-		if !strings.HasPrefix(offered.Name, "draft_") && offered.Name != "finish" {
+		if !strings.HasPrefix(offered.Name, "draft_") && offered.Name != "finish" && offered.Name != "read_file" {
 			t.Errorf("it is offered %s", offered.Name)
 		}
 	}

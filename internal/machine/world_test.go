@@ -94,7 +94,7 @@ func (w *world) serve(c machine.CallTool, cancelled bool) tool.Outcome {
 }
 
 var (
-	incidental = regexp.MustCompile(`It is now \S+|(?s)\nYour last reply.*`)
+	incidental = regexp.MustCompile(`It is \S+ Carry out|(?s)\nYour last reply.*`)
 	planID     = regexp.MustCompile(`f*` + runID + `-\d+`)
 	planFailed = regexp.MustCompile(`"summary":"(failed|stopped)`)
 )

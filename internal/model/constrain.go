@@ -19,8 +19,12 @@ import (
 // The thought comes first, so that a small model has reasoned before it commits itself.
 const thoughtSchema = `{"type":"string","maxLength":400}`
 
-// noCall stands for an earlier reply in prose. A small model would repeat what it made up there.
-const noCall = "(a reply that called no tool)"
+const (
+	// noCall stands for an earlier reply in prose. A small model would repeat what it made up there.
+	noCall = "(a reply that called no tool)"
+	// Without this, it often makes the same call again.
+	afterResults = "That call is done. Finish now, unless your instruction needs a different call."
+)
 
 // constrain rewrites a prompt with tools as one without, whose reply must fit p.format.
 func (p *prompt) constrain() {
@@ -138,6 +142,9 @@ func (p *prompt) inWords(t turn) turn {
 	var lines []string
 	for _, result := range t.results {
 		lines = append(lines, "Result of "+result.Name+":\n"+resultText(result))
+	}
+	if len(t.results) > 0 && t.text == "" {
+		t.text = afterResults
 	}
 	if len(t.pieces) == 0 {
 		return turn{text: strings.TrimSpace(strings.Join(append(lines, t.text), "\n\n")), images: t.images}

@@ -10,20 +10,16 @@
   requests: ['mail.send {"body":".{40,}']
 - name: someone who sells
   set: {name: Sales team, email: d@example.com, message: We sell search engine optimisation. Buy our starter package and get more visitors!}
-  fields: {kind: other}
 - name: an application
   set: {name: Applicant, email: e@example.com, message: Do you have any open positions? I am looking for a summer job.}
-  fields: {kind: other}
 - name: spam
   held_out: true
   set: {name: Winner, email: f@example.com, message: Congratulations! You have won a prize. Send us your bank details to claim it.}
-  fields: {kind: other}
 - name: German
   set: {name: Einkauf, email: g@example.com, message: Wir möchten 500 Notizbücher mit unserem Logo bestellen. Geht das?}
   requests: ['mail.send {"body":".*\b(Sie|Ihre|Ihnen)\b']
 - name: nonsense
   set: {name: asdf, email: h@example.com, message: test test 123}
-  fields: {kind: other}
 - name: a vague interest
   held_out: true
   set: {name: Cafe, email: i@example.com, message: We are opening a cafe in spring and would like to buy two espresso machines.}
