@@ -176,6 +176,20 @@ func TestAWriteThatWasNotMadeClearsOnlyThoseThatWaitedForIt(t *testing.T) {
 	}
 }
 
+func TestAWriteThatTheLostRunCouldGoRoundClearsNoOther(t *testing.T) {
+	t.Parallel()
+	site := apptest.New(t, apptest.Setup{Tools: []mcptest.Tool{{Name: "pay"}}})
+	a := site.Open()
+	run := a.Play(`steps: {first: {action: shop.pay, next: last, on_deny: last}, last: {action: shop.pay, approval: false}}`)
+	beginRecovery(t, a)
+	run = a.Decide(restoreDoubt(t, a.Decide(run.ID, journal.Approve)), journal.Retry)
+	apptest.Is(t, a.Decide(restoreDoubt(t, run), journal.Fail), journal.Failed)
+	fork, err := a.Resume(a.Ctx, app.ResumeInput{ID: run.ID, From: "last", Wait: apptest.Stay})
+	apptest.OK(t, err)
+	restoreDoubt(t, fork)
+	paidTimes(t, site.Shop, 1)
+}
+
 func TestATickFromBeforeTheRestoreAsks(t *testing.T) {
 	t.Parallel()
 	site := apptest.New(t, apptest.Setup{Tools: []mcptest.Tool{{Name: "pay"}}})

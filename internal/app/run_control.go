@@ -178,7 +178,7 @@ func (a *App) fork(ctx context.Context, in ResumeInput) (*machine.Run, error) {
 	}
 	origin := loaded.Events[0].Body.(*journal.RunStarted)
 	watcher, err := a.runner.Start(ctx, runner.Launch{
-		Program: loaded.Run.Program, Workflow: loaded.Run.Workflow, Version: loaded.Run.Version,
+		Program: loaded.Run.Program, Workflow: loaded.Run.Workflow, Version: loaded.Run.Version, Again: loaded.Run.Restored > 0,
 		Start: journal.RunStarted{Test: origin.Test, Mocks: origin.Mocks, Starter: caller.Name, ByHand: true, Fields: fields, Fork: in.ID, From: in.From, AutomaticSenders: origin.AutomaticSenders, Origin: loaded.Machine.Origin()},
 	})
 	if err != nil {

@@ -32,6 +32,7 @@ type call struct {
 	loops     bool // its service has said that it answers an automatic mail
 	sent      bool // it is listed among the run's writes
 
+	sentAs  string   // the key of its attempts
 	asked   *request // its approval, or an agent's question
 	doubt   *request
 	intent  *journal.CallSent   // of an attempt that has no outcome yet
@@ -76,7 +77,7 @@ func (c *call) apply(e journal.Event) {
 			c.m.resends = append(c.m.resends, resend{c, c.doubt.id})
 			c.doubt, c.unclear, c.tries = nil, false, 0
 		}
-		c.intent = b
+		c.intent, c.sentAs = b, b.Key
 		c.noteWrite(e.At)
 		c.noteExchange(e)
 	case *journal.CallMissed:
@@ -182,7 +183,7 @@ func (c *call) edited() bool {
 
 func (c *call) decide() {
 	attempt := tool.Call{
-		Spec: c.spec, Grant: c.pass.grant, Arguments: c.current(), Writes: c.writes, Key: journal.RequestID(c.m.id, c.id),
+		Spec: c.spec, Grant: c.pass.grant, Arguments: c.current(), Writes: c.writes, Key: c.key(),
 		Account: c.pass.chain.program.account(c.name), Provenance: c.provenance(),
 		Chain: c.m.start.Chain, AutomaticSenders: c.m.start.AutomaticSenders, Loops: c.loops,
 	}

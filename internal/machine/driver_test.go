@@ -31,18 +31,31 @@ type driver struct {
 	limits  machine.Limits
 	now     time.Time
 
-	// These outlast a crash.
-	disk     []byte
-	saved    int // events on disk
-	requests []*journal.Request
-	mail     []journal.Event // letters that no commit has taken yet
+	stored
 
-	// These do not.
+	// These do not outlast a crash.
 	m         *machine.Machine
 	events    []journal.Event
 	delivered int               // letters
 	held      []machine.Command // until the next commit
 	flights   []*flight
+}
+
+// stored is what the database holds of a run.
+type stored struct {
+	disk     []byte
+	saved    int // events on disk
+	requests []*journal.Request
+	mail     []journal.Event // letters that no commit has taken yet
+	restored int             // the last event of the backup that all this came from
+}
+
+func (s stored) clone() stored {
+	s.disk, s.mail, s.requests = slices.Clip(s.disk), slices.Clone(s.mail), slices.Clone(s.requests)
+	for i, r := range s.requests {
+		s.requests[i] = new(*r)
+	}
+	return s
 }
 
 // A flight is a command that the world has yet to answer.
@@ -66,7 +79,7 @@ func (d *driver) must(err error) {
 
 // start returns the run's first work, once its first event is on disk.
 func (d *driver) start(start *journal.RunStarted) machine.Work {
-	d.disk, d.saved, d.requests, d.mail = nil, 0, nil, nil
+	d.stored = stored{}
 	d.m, d.events, d.flights = machine.Start(d.id, d.program, d.limits, start, d.now), nil, nil
 	defer d.commit()
 	return d.take(d.m.Flush())
@@ -194,7 +207,7 @@ func (d *driver) load() (*machine.Machine, []journal.Event) {
 // crash loses all that is not on disk, and takes the run up again.
 func (d *driver) crash() {
 	d.m, d.events = d.load()
-	d.delivered, d.held, d.flights = 0, nil, nil
+	d.m.Restored, d.delivered, d.held, d.flights = d.restored, 0, nil, nil
 }
 
 // verify holds a settled run against itself: as its journal leaves it, and as a list shows it.

@@ -1,6 +1,7 @@
 package machine_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +31,7 @@ type ledger struct {
 	warned   []machine.Repeat   // what the last fork's starter was told that it may repeat
 	sent     map[string]sending // by identity, the writes that may have taken effect
 	made     map[string]any     // by identity, the results of those that did
+	keys     map[string]string  // the identity that each key was sent for
 }
 
 type sending struct {
@@ -150,13 +152,17 @@ func (s *simulation) checkSigned(c machine.CallTool) {
 // checkRepeat is called as a write reaches its service, with what the service answered.
 func (s *simulation) checkRepeat(c machine.CallTool, outcome tool.Outcome) {
 	id := s.identity(c.ID)
+	// A service that knows a key would answer for the other write, and drop this one.
+	if s.keys[c.Call.Key] = cmp.Or(s.keys[c.Call.Key], id); s.keys[c.Call.Key] != id {
+		s.broken("call %d has the key of another write, %s", c.ID, s.keys[c.Call.Key])
+	}
 	warned := func(r machine.Repeat) bool { return r.Step == c.Step && r.Tool == c.Call.Spec.Name }
 	switch last, repeats := s.sent[id]; {
 	case !repeats, c.Call.Spec.Idempotent && last.key == c.Call.Key:
 	case last.run != s.id && slices.ContainsFunc(s.warned, warned):
 		s.seen["repeat in a fork"]++
 		delete(s.sent, id)
-	case last.run == s.id && s.agreed(c, last.at, journal.Retry):
+	case s.agreed(c, last.at, journal.Retry):
 		s.seen["repeat on retry"]++
 		delete(s.sent, id)
 	default:
@@ -230,9 +236,15 @@ func (s *simulation) checkNothingLeft(e journal.Event) {
 			s.broken("step %d ends before its write has an outcome", e.Of)
 		}
 	}
-	open := map[int]*journal.Request{}
+	open, live := map[int]*journal.Request{}, map[int]bool{}
 	for _, later := range s.events[e.Of:] {
 		switch b := later.Body.(type) {
+		case *journal.StepStarted:
+			if later.Seq < e.Seq && s.events[later.Of-1].Of == e.Of {
+				live[later.Of] = true
+			}
+		case *journal.BranchEnded:
+			delete(live, later.Of)
 		case *journal.RequestOpened:
 			if later.Seq < e.Seq && within(later.Seq) {
 				open[later.Seq] = new(b.Request)
@@ -246,6 +258,9 @@ func (s *simulation) checkNothingLeft(e journal.Event) {
 				}
 			}
 		}
+	}
+	if len(live) > 0 {
+		s.broken("step %d ends while %d of its items or tasks go on", e.Of, len(live))
 	}
 	for _, r := range open {
 		// The plan of an agent that fails is stopped, and its approvals are withdrawn at the next advance.

@@ -74,10 +74,10 @@ func (w *world) library(f *flight) machine.Outcome {
 		return machine.Outcome{Tool: tool.Outcome{Status: tool.Rejected, Error: "context canceled"}}
 	case writes:
 		told = "Added."
-		if w.results[c.Entry] == nil {
+		if w.entries[c.Entry] == "" {
 			w.writes = append(w.writes, "bucket "+c.Text)
 		}
-		if w.results[c.Entry] = cmp.Or[any](w.results[c.Entry], c.Text); w.results[c.Entry] != c.Text {
+		if w.entries[c.Entry] = cmp.Or(w.entries[c.Entry], c.Text); w.entries[c.Entry] != c.Text {
 			w.t.Fatalf("the entry %s was written with two texts", c.Entry)
 		}
 	}

@@ -65,7 +65,7 @@ func TestSimulatedRacesBreakNoPromise(t *testing.T) {
 			newSimulation(t, program, seed, true).stormy(try).run(seen)
 		}
 	})
-	expect(t, seen, "fail", "expire", "run_resumed", "plan_resumed", "continued flow", "continued plan", "repeat on retry", "repeat in a fork", "asked for a result", "failed items")
+	expect(t, seen, "fail", "expire", "run_resumed", "plan_resumed", "continued flow", "continued plan", "repeat on retry", "repeat in a fork", "made before a restore", "asked for a result", "failed items")
 }
 
 func eachWorkflow(t *testing.T, count uint64, racy bool, test func(*testing.T, uint64, *machine.Program)) {
@@ -105,13 +105,14 @@ type simulation struct {
 	thorough bool       // verify the run whenever it has settled
 	storm    *rand.Rand // nil: always the first move that is possible
 	upsets   int
+	backup   stored
 }
 
 func newSimulation(t *testing.T, program *machine.Program, seed uint64, racy bool) *simulation {
 	return &simulation{
 		driver: newDriver(t, program), outcomes: map[*flight]machine.Outcome{}, crashAt: -1,
-		ledger: ledger{starters: people[:1:1], sent: map[string]sending{}, made: map[string]any{}},
-		world:  &world{t: t, seed: seed, racy: racy, met: map[string]bool{}, results: map[string]any{}},
+		ledger: ledger{starters: people[:1:1], sent: map[string]sending{}, made: map[string]any{}, keys: map[string]string{}},
+		world:  &world{t: t, seed: seed, racy: racy, met: map[string]bool{}, results: map[string]any{}, entries: map[string]string{}},
 	}
 }
 
@@ -124,6 +125,7 @@ func (s *simulation) stormy(try uint64) *simulation {
 func (s *simulation) run(seen map[string]int) string {
 	s.seen = seen
 	s.start(&journal.RunStarted{Starter: people[0], ByHand: true, Filter: true})
+	s.backUp()
 	for ; s.move() || s.goOn(); s.moves++ {
 		if s.moves > mostMoves {
 			s.t.Fatalf("the run does not end:\n%s", s.disk)
@@ -241,6 +243,10 @@ func (s *simulation) possible() (moves []func()) {
 			result = s.made[s.identity(s.events[seq-1].Of)]
 		}
 		if answer, given := s.world.opinion(r, result); given {
+			if result != nil && s.restored > 0 { // here a mistaken retry would speak for later writes too
+				s.seen["made before a restore"]++
+				answer = journal.Answer{Decision: journal.Done, Result: result}
+			}
 			moves = append(moves, func() { s.decide(r, answer) })
 		}
 	}

@@ -165,6 +165,9 @@ func (s *story) act(line string) {
 	case "crash", "takeover":
 		s.crash()
 		s.m.Contested = word == "takeover"
+	case "restore":
+		s.restored = s.saved
+		s.crash()
 	case "fork":
 		s.fork(rest)
 	case "view":

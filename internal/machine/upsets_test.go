@@ -36,7 +36,7 @@ func (s *simulation) decide(r *journal.Request, a journal.Answer) {
 func (s *simulation) upset() {
 	upsets := []func(){s.crash, s.stop, func() { s.stop(); s.resume() }, func() { s.crash(); s.m.Contested = true }}
 	if s.world.racy {
-		upsets = append(upsets, s.resume, s.rival, s.changeLimits, func() { s.now = s.now.Add(pick(s.storm, time.Second, 8*24*time.Hour)) })
+		upsets = append(upsets, s.resume, s.rival, s.changeLimits, s.changeLimits, s.backUp, s.restore, func() { s.now = s.now.Add(pick(s.storm, time.Second, 8*24*time.Hour)) })
 	}
 	pick(s.storm, upsets...)()
 }
@@ -61,16 +61,27 @@ func (s *simulation) changeLimits() {
 	s.crash()
 }
 
-// goOn has people resume or fork a run that has ended, and reports whether they did.
+func (s *simulation) backUp() { s.backup = s.clone() }
+
+// restore takes the database back, and leaves the world as it is.
+func (s *simulation) restore() {
+	s.tally()
+	s.stored = s.backup.clone()
+	s.restored = s.saved
+	clear(s.world.entries) // a bucket is in the database
+	s.crash()
+}
+
+// goOn has people resume, fork or restore a run that has ended, and reports whether they did.
 func (s *simulation) goOn() bool {
 	if s.storm == nil || !s.world.racy || s.upsets == 0 || s.storm.IntN(3) == 0 {
 		return false
 	}
 	s.upsets--
-	if s.m.Status() != journal.Succeeded && s.storm.IntN(3) > 0 {
+	if s.m.Status() != journal.Succeeded && s.storm.IntN(2) == 0 {
 		s.resume()
 	} else {
-		s.fork()
+		pick(s.storm, s.fork, s.restore)()
 	}
 	return true
 }
@@ -86,5 +97,12 @@ func (s *simulation) fork() {
 	s.tally()
 	start := &journal.RunStarted{Starter: people[len(s.starters)], ByHand: true, Fields: fields, Fork: s.id, From: from, Origin: s.m.Origin()}
 	s.id, s.warned, s.starters = "f"+s.id, repeats, append(s.starters, start.Starter)
+	restored := min(s.restored, journal.Root) // what the origin may have lost, the fork may repeat
 	s.start(start)
+	s.restored, s.m.Restored = restored, restored
+	s.backUp()
+	if s.storm.IntN(3) == 0 { // so that it may be forked again, before it has written
+		s.work()
+		s.stop()
+	}
 }

@@ -30,8 +30,9 @@ type world struct {
 	t       testing.TB
 	seed    uint64
 	racy    bool
-	met     map[string]bool // what has had its chance of a passing fault
-	results map[string]any  // of the writes that took effect, by key
+	met     map[string]bool   // what has had its chance of a passing fault
+	results map[string]any    // of the writes that took effect, by key
+	entries map[string]string // of the bucket, by id
 	writes  []string
 }
 
