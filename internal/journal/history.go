@@ -68,9 +68,9 @@ func (h History) Notes(run string) (notes []Note) {
 	more(h.MoreDenials, "denials")
 	for _, p := range h.Writes {
 		if p.Unsure {
-			add(p, "Perhaps already called by step "+p.Step)
+			add(p, "Perhaps already called by step "+Place(p.Step))
 		} else {
-			add(p, "Already called by step "+p.Step)
+			add(p, "Already called by step "+Place(p.Step))
 		}
 	}
 	more(h.MoreWrites, "calls")

@@ -2528,6 +2528,7 @@ export interface components {
             /** Format: date-time */
             wakes_at?: string;
             workflow: string;
+            writes?: string[];
         };
         RunFields: {
             fields: components["schemas"]["MachineField"][];

@@ -2,7 +2,7 @@ import { Alert, Stack, Text } from "@mantine/core";
 import { IconHistory } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { Schema } from "@/api";
-import { labelOf, plural, RelativeTime, textOf, Value, visible } from "@/ui";
+import { labelOf, placeOf, plural, RelativeTime, textOf, Value, visible } from "@/ui";
 
 type Precedent = Schema<"JournalPrecedent">;
 
@@ -32,7 +32,7 @@ export function History({ request: { history, open, run } }: { request: Schema<"
     <>
       {list("This step was denied before", "red", denials, more_denials, ({ by }) => (by ? `Denied by ${by}` : "Nobody answered in time"))}
       {list("This tool was already used", "yellow", writes, more_writes, ({ step, unsure }) =>
-        unsure ? `Perhaps by step ${step}` : `By step ${step}`,
+        unsure ? `Perhaps by step ${placeOf(step)}` : `By step ${placeOf(step)}`,
       )}
     </>
   );
