@@ -18,6 +18,7 @@ import (
 	"pawl/internal/app/apptest"
 	"pawl/internal/journal"
 	"pawl/internal/machine"
+	"pawl/internal/model/modeltest"
 	"pawl/internal/service/mail/mailtest"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store"
@@ -158,9 +159,11 @@ func TestAWriteThatWasNotMadeClearsOnlyThoseThatWaitedForIt(t *testing.T) {
 	for steps, doubts := range map[string]int{
 		`for_each: "{{ [1, 2, 3] }}", concurrency: 1, steps: {pay: ` + pay + `}`: 1,
 		`for_each: "{{ [1, 2, 3] }}", concurrency: 2, steps: {pay: ` + pay + `}`: 3,
+		`agent: Pay thrice., tools: [{tool: shop.pay, approval: false}]`:         1,
 		`tasks: {a: ` + pay + `, b: ` + pay + `, c: ` + pay + `}`:                3,
 	} {
-		site := apptest.New(t, apptest.Setup{Tools: []mcptest.Tool{{Name: "pay"}}})
+		pays := func(n string) modeltest.Reply { return modeltest.Use("shop_pay", `{"n": `+n+`}`) }
+		site := apptest.New(t, apptest.Setup{Tools: []mcptest.Tool{{Name: "pay"}}, Model: modeltest.Turns(pays("1"), pays("2"), pays("3"), modeltest.Say("Paid."))})
 		a := site.Open()
 		run := a.Play(`steps: {ask: {confirm: "Pay?", timeout: 1d, on_confirm: all}, all: {` + steps + `, next: last}, last: ` + pay + `}`)
 		beginRecovery(t, a)
