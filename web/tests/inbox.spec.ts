@@ -218,7 +218,6 @@ steps:
   await press(sales, "Start");
   await expect(sales.getByText("It waits for someone else to answer.")).toBeVisible();
   await expect(sales.getByRole("main")).not.toContainText("/bonuses");
-  await sales.screenshot({ path: "/tmp/see-1.png" });
 
   await clerk.goto("/inbox");
   await clerk.getByRole("link", { name: /Http: Request/i }).click();
@@ -232,7 +231,6 @@ steps:
   await clerk.getByRole("link", { name: "Next request" }).click();
   await expect(clerk.getByRole("note")).toContainText(/denied before.*Denied by clerk.*Paid last month/s);
   await expectAccessible(clerk);
-  await clerk.screenshot({ path: "/tmp/see-2.png" });
   await press(clerk, "Approve");
 
   await clerk.getByRole("link", { name: "Next request" }).click();
@@ -244,15 +242,12 @@ steps:
   await expect(clerk.getByRole("status")).toContainText("It is sent when the run is resumed.");
   await expect(sales.getByText("waits until the run is resumed")).toBeVisible();
   expect(outside.writes).toBe(1);
-  await sales.screenshot({ path: "/tmp/see-3.png", fullPage: true });
 
   await clerk.getByRole("link", { name: "See the run" }).click();
   await expect(clerk.getByRole("log")).toContainText("Not sent yet");
-  await clerk.screenshot({ path: "/tmp/see-4.png", fullPage: true });
   await clerk.getByRole("tab", { name: "Values" }).click();
   await expect(shown(clerk, "Employee")).toContainText("E-17");
   await expect(clerk.getByRole("main")).not.toContainText(/91.?000/);
   await clerk.goto("/runs");
   await expect(clerk.getByRole("link", { name: /Bonus/ })).toBeVisible();
-  await clerk.screenshot({ path: "/tmp/see-5.png" });
 });
