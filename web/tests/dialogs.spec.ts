@@ -118,6 +118,7 @@ test("an agent gets its instruction, its tools and their terms", async ({ page, 
     await d.button("Who approves, and when").click();
     await d.enter("Approvers", "finance");
     await d.enter("Escalate to", "managers");
+    await d.pick("Also show them", "payload");
     await d.fill({ "Approvals needed": "2", "Deny after": "3d", "Remind after": "1d", "Escalate after": "2d", "Call limit": "3" });
     await d.flip("Asking back");
     await expect(d.problems).toContainText("webhook");
@@ -166,7 +167,14 @@ test("an agent gets its instruction, its tools and their terms", async ({ page, 
       { tool: "shop.refund", fixed: { order: "{{ payload }}" }, limits: { amount: { at_most: 19.9 } }, approval: false },
       {
         tool: "mail.send",
-        approval: { by: ["finance"], quorum: 2, timeout: "3d", remind: "1d", escalate: { to: ["managers"], after: "2d" } },
+        approval: {
+          by: ["finance"],
+          quorum: 2,
+          timeout: "3d",
+          remind: "1d",
+          escalate: { to: ["managers"], after: "2d" },
+          show: ["payload"],
+        },
       },
     ],
     max_calls: 3,
