@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -55,20 +56,23 @@ func Remote(address, token string) *Client {
 	return c
 }
 
-// Call runs the use case.
+// Call runs the use case. One that makes something is sent again if its reply is lost.
 func (r *Route[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err error) {
+	key := c.giveKey(ctx, r.endpoint, &in)
 	if c.local != nil {
 		if ctx, err = c.acting(ctx); err != nil {
 			return out, err
 		}
 		return r.call(c.local, ctx, in)
 	}
-	response, err := c.send(ctx, r.endpoint, &in)
-	if err != nil {
-		return out, err
-	}
-	defer response.Body.Close()
-	err = c.receive(ctx, response, &out)
+	err = resend(ctx, key, func() error {
+		response, err := c.send(ctx, r.endpoint, &in)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		return c.receive(ctx, response, &out)
+	})
 	return out, err
 }
 
@@ -85,6 +89,9 @@ func (c *Client) send(ctx context.Context, e *endpoint, in any) (*http.Response,
 		via, request.Close = c.writes, true
 	}
 	response, err := via.Do(request)
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
+		return nil, unsent{c.unreachable(ctx, err)}
+	}
 	if err != nil {
 		return nil, c.unreachable(ctx, err)
 	}

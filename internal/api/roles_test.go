@@ -42,6 +42,7 @@ var rules = map[string]rule{
 	"POST /me/password":    {may: signedIn, body: `{"new": "a long password"}`},
 
 	"GET /users":              {may: admins},
+	"GET /users/{name}":       {may: admins},
 	"PUT /users/{name}":       {may: admins},
 	"DELETE /users/{name}":    {may: admins},
 	"POST /users/{name}/link": {may: admins},

@@ -11,6 +11,7 @@ var (
 	_  = route("POST /me/password", "Change the caller's password", (*app.App).ChangePassword).throttle()
 
 	Users      = route("GET /users", "List users", (*app.App).Users)
+	User       = route("GET /users/{name}", "Read a user", (*app.App).User)
 	PutUser    = route("PUT /users/{name}", "Add or change a user", (*app.App).PutUser)
 	RemoveUser = route("DELETE /users/{name}", "Remove a user", (*app.App).RemoveUser)
 	Invite     = route("POST /users/{name}/link", "Make a one-time sign-in link", (*app.App).Invite)

@@ -146,7 +146,7 @@ func TestATokenHoldsNoMoreThanItsUserDoesNow(t *testing.T) {
 	s.admin.ok("PUT /users/kim", "")
 	narrow.send("GET /me", "").is(http.StatusUnauthorized)
 
-	narrow.token = s.admin.ok("POST /tokens", `{"user": "kim", "roles": ["requester"], "expires_in": "1ns"}`).at("token").(string)
+	narrow.token = s.admin.ok("POST /tokens", `{"user": "lee", "roles": ["requester"], "expires_in": "1ns"}`).at("token").(string)
 	narrow.send("GET /me", "").is(http.StatusUnauthorized)
 }
 

@@ -36,7 +36,7 @@ func (a *App) Demo(ctx context.Context, examples fs.FS) (_ *Demo, err error) {
 	if demo.Token, err = a.CreateToken(ctx, admin); err != nil {
 		return nil, err
 	}
-	if demo.Link, err = a.Invite(ctx, Named{admin.User}); err != nil {
+	if demo.Link, err = a.Invite(ctx, InviteInput{Name: admin.User}); err != nil {
 		return nil, err
 	}
 	ctx = auth.With(ctx, &auth.Caller{Name: admin.User, Roles: admin.Roles})

@@ -34,6 +34,7 @@ type StartDesignInput struct {
 	Skill   string `json:"skill,omitempty"`
 	Name    string `json:"name,omitempty"` // by default the skill's, or the request's first words
 	Wait
+	Key string `json:"-" header:"Idempotency-Key"`
 }
 
 // StartDesign registers a workflow as generating, and has the design agent draft it in the background.
@@ -45,15 +46,25 @@ func (a *App) StartDesign(ctx context.Context, in StartDesignInput) (*Design, er
 	if err != nil {
 		return nil, err
 	}
+	message.Generates = true
+	message.Workflow, err = once(ctx, a, "/designs\n", in.Key, in, a.registerFreeName, func(name string) (string, error) { return name, nil })
+	if err != nil {
+		return nil, err
+	}
+	// A repeat sends the message too, since a crash may have come just before this. Only one is taken.
+	design, err := a.sendDesign(ctx, message, in.Wait)
+	if in.Key != "" && fault.CodeOf(err) == fault.Conflict {
+		return a.Design(ctx, DesignInput{Name: message.Workflow, Wait: in.Wait})
+	}
+	return design, err
+}
+
+func (a *App) registerFreeName(ctx context.Context, in StartDesignInput) (string, error) {
 	stem := cmp.Or(in.Name, in.Skill, firstWords(in.Request))
 	for n := 1; ; n++ {
-		message.Workflow, message.Generates = strings.TrimSuffix(stem+"-"+strconv.Itoa(n), "-1"), true
-		err := a.register(ctx, message.Workflow, in.Skill)
-		if err == nil {
-			return a.sendDesign(ctx, message, in.Wait)
-		}
-		if in.Name != "" || fault.CodeOf(err) != fault.Conflict {
-			return nil, err
+		name := strings.TrimSuffix(stem+"-"+strconv.Itoa(n), "-1")
+		if err := a.register(ctx, name, in.Skill); in.Name != "" || fault.CodeOf(err) != fault.Conflict {
+			return name, err
 		}
 	}
 }
@@ -78,7 +89,7 @@ func (a *App) register(ctx context.Context, name, skill string) error {
 		return err
 	}
 	if _, err = a.store.Workflow(ctx, name, true); fault.CodeOf(err) == fault.NotFound {
-		err = a.store.SaveDraft(name, editionOf(ctx, name, a.parseStored(name, source), source), store.Absent, deed(ctx, "design.start", name, nil))
+		err = a.store.SaveDraft(name, editionOf(ctx, name, a.parseStored(name, source), source), store.Absent, making(ctx, name, "design.start", name, nil))
 		if fault.CodeOf(err) != fault.Stale {
 			return err
 		}
@@ -116,10 +127,17 @@ type RefineDesignInput struct {
 	Message string `json:"message"`
 	Skill   string `json:"skill,omitempty"` // by default the draft's
 	Wait
+	Key string `json:"-" header:"Idempotency-Key"`
 }
 
 // RefineDesign sets the design agent to work on any workflow's draft. It takes one message at a time.
 func (a *App) RefineDesign(ctx context.Context, in RefineDesignInput) (*Design, error) {
+	return once(ctx, a, "/design/"+in.Name+"\n", in.Key, in, a.refineDesign, func(string) (*Design, error) {
+		return a.Design(ctx, DesignInput{Name: in.Name, Wait: in.Wait})
+	})
+}
+
+func (a *App) refineDesign(ctx context.Context, in RefineDesignInput) (*Design, error) {
 	stored, err := a.developing(ctx, in.Name)
 	if err != nil {
 		return nil, err
@@ -135,7 +153,7 @@ func (a *App) RefineDesign(ctx context.Context, in RefineDesignInput) (*Design, 
 	if err != nil {
 		return nil, err
 	}
-	message.Workflow = stored.ID
+	message.Workflow, message.Receipt = stored.ID, receipt(ctx)
 	return a.sendDesign(ctx, message, in.Wait)
 }
 

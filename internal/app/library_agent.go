@@ -89,12 +89,9 @@ func (a *App) PutAgent(ctx context.Context, in SaveInput) (*Agent, error) {
 	if !checked.OK() {
 		return nil, &Unfit{checked.Diagnostics}
 	}
-	var current *store.Workflow // a Guard asks only whether there is one
-	if _, err := a.store.Agent(ctx, in.Name); err == nil {
-		current = &store.Workflow{}
-	}
+	_, missing := a.store.Agent(ctx, in.Name)
 	stored := &store.Agent{Name: in.Name, Hash: digest(in.Source), By: auth.Name(ctx), At: time.Now(), Source: in.Source}
-	if err := a.store.PutAgent(stored, in.expects(current), deed(ctx, "agent.save", in.Name, map[string]any{"etag": stored.Hash})); err != nil {
+	if err := a.store.PutAgent(stored, in.expects(missing == nil), deed(ctx, "agent.save", in.Name, map[string]any{"etag": stored.Hash})); err != nil {
 		return nil, err
 	}
 	g, err := a.Agent(ctx, Named{in.Name})

@@ -118,6 +118,8 @@ type AddEntryInput struct {
 	Text     string `json:"text"`
 	Key      string `json:"key,omitempty"`
 	External bool   `json:"external,omitempty"` // the text comes from outside
+
+	RequestKey string `json:"-" header:"Idempotency-Key"`
 }
 
 // AddEntry adds an entry to a bucket.
@@ -126,15 +128,20 @@ func (a *App) AddEntry(ctx context.Context, in AddEntryInput) (*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry := library.Entry{ID: store.NewID(time.Now()), Key: in.Key, Text: in.Text}
-	if in.External {
-		entry.Mark = value.External
+	written := func(id string) (*Entry, error) {
+		d, err := a.store.Document(ctx, c, id)
+		return new(entryOf(store.Passage{Text: strings.TrimSpace(in.Text), Document: d})), err
 	}
-	if err := a.library.Write(ctx, in.Name, entry, deed(ctx, "bucket.write", in.Name, map[string]any{"item": entry.ID})); err != nil {
-		return nil, err
-	}
-	d, err := a.store.Document(ctx, c, entry.ID)
-	return new(entryOf(store.Passage{Text: strings.TrimSpace(in.Text), Document: d})), err
+	return once(ctx, a, "/entries/"+c.ID+"\n", in.RequestKey, in, func(ctx context.Context, in AddEntryInput) (*Entry, error) {
+		entry := library.Entry{ID: store.NewID(time.Now()), Key: in.Key, Text: in.Text}
+		if in.External {
+			entry.Mark = value.External
+		}
+		if err := a.library.Write(ctx, in.Name, entry, making(ctx, entry.ID, "bucket.write", in.Name, map[string]any{"item": entry.ID})); err != nil {
+			return nil, err
+		}
+		return written(entry.ID)
+	}, written)
 }
 
 // EntryInput selects an entry.

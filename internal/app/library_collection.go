@@ -8,6 +8,7 @@ import (
 
 	"pawl/internal/auth"
 	"pawl/internal/check"
+	"pawl/internal/fault"
 	"pawl/internal/store"
 )
 
@@ -19,19 +20,27 @@ type Collection struct {
 	Passages    int64     `json:"passages"`
 	Search      string    `json:"search"` // text, hybrid, or embedding while some passages have no vector yet
 	UpdatedAt   time.Time `json:"updated_at"`
+	Hash        string    `json:"etag"`             // it changes with the description, and not with the content
 	UsedBy      []string  `json:"used_by,omitzero"` // published workflows; left out of lists
 }
+
+// ETag identifies the description.
+func (c *Collection) ETag() string { return c.Hash }
 
 // CollectionInput makes a collection, or describes one anew.
 type CollectionInput struct {
 	Name        string  `json:"name"`
 	Description *string `json:"description,omitempty"`
+	Guard
 }
 
 var shelfActions = map[store.Shelf]string{store.Knowledge: "knowledge", store.Bucket: "bucket"}
 
 func (a *App) collectionOf(c *store.Collection) Collection {
-	return Collection{Name: c.Name, Description: c.Description, Count: c.Documents, Passages: c.Passages, Search: a.library.Mode(c), UpdatedAt: c.UpdatedAt}
+	return Collection{
+		Name: c.Name, Description: c.Description, Count: c.Documents, Passages: c.Passages, Search: a.library.Mode(c),
+		UpdatedAt: c.UpdatedAt, Hash: digest([]byte(c.ID + c.Description)),
+	}
 }
 
 // shelved finds a collection for a developer.
@@ -70,13 +79,30 @@ func (a *App) putCollection(ctx context.Context, shelf store.Shelf, in Collectio
 	if err = cmp.Or(err, checkSharedName(check.Shared(shelf), in.Name)); err == nil && in.Description != nil {
 		err = withinLimit("the description", len(*in.Description), 4000)
 	}
+	var was *store.Collection
+	if err == nil && in.Guard != (Guard{}) {
+		was, err = a.guardedCollection(ctx, shelf, in)
+	}
 	if err == nil {
-		err = a.store.PutCollection(shelf, in.Name, in.Description, deed(ctx, shelfActions[shelf]+".save", in.Name, nil))
+		err = a.store.PutCollection(shelf, in.Name, in.Description, was, deed(ctx, shelfActions[shelf]+".save", in.Name, nil))
 	}
 	if err != nil {
 		return nil, err
 	}
 	return a.collection(ctx, shelf, in.Name)
+}
+
+// guardedCollection returns the collection for which the guard holds, or an empty one if there is none.
+func (a *App) guardedCollection(ctx context.Context, shelf store.Shelf, in CollectionInput) (*store.Collection, error) {
+	what := "the " + string(shelf) + " " + in.Name
+	c, err := a.store.Collection(ctx, shelf, in.Name)
+	if fault.CodeOf(err) == fault.NotFound {
+		return &store.Collection{}, in.check(what, "")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, in.check(what, a.collectionOf(c).Hash)
 }
 
 func (a *App) removeCollection(ctx context.Context, shelf store.Shelf, in RemoveInput) (*Named, error) {

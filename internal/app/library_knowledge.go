@@ -75,7 +75,10 @@ type DocumentInput struct {
 type AddDocumentInput struct {
 	DocumentInput
 	Data []byte `json:"-" body:"application/octet-stream"`
+	Key  string `json:"-" header:"Idempotency-Key"`
 }
+
+func (in AddDocumentInput) besideJSON() []byte { return in.Data }
 
 // An AddedDocument is a document, and what adding it did.
 type AddedDocument struct {
@@ -86,6 +89,17 @@ type AddedDocument struct {
 // AddDocument reads a file into a collection, which it makes if need be. It replaces a document of
 // the same name. The passages can be found by their words at once, and are embedded later.
 func (a *App) AddDocument(ctx context.Context, in AddDocumentInput) (*AddedDocument, error) {
+	return once(ctx, a, "/documents/"+in.Name+"/"+in.Document+"\n", in.Key, in, a.addDocument, func(change string) (*AddedDocument, error) {
+		c, err := a.shelved(ctx, store.Knowledge, in.Name)
+		if err != nil {
+			return nil, err
+		}
+		d, err := a.store.Document(ctx, c, norm.NFC.String(in.Document))
+		return &AddedDocument{documentOf(d), change}, err
+	})
+}
+
+func (a *App) addDocument(ctx context.Context, in AddDocumentInput) (*AddedDocument, error) {
 	_, err := auth.Require(ctx, auth.Developer)
 	name := norm.NFC.String(in.Document)
 	if err = cmp.Or(err, checkSharedName(check.Knowledge, in.Name), checkDocumentName(name), withinLimit(name, len(in.Data), a.config.Limits.FileBytes)); err != nil {
@@ -110,7 +124,7 @@ func (a *App) AddDocument(ctx context.Context, in AddDocumentInput) (*AddedDocum
 	} else if err == nil {
 		change = "replaced"
 	}
-	if err := a.library.Put(c, draft, deed(ctx, "knowledge.add", in.Name, map[string]any{"item": name})); err != nil {
+	if err := a.library.Put(c, draft, making(ctx, change, "knowledge.add", in.Name, map[string]any{"item": name})); err != nil {
 		return nil, err
 	}
 	return &AddedDocument{documentOf(draft.Document), change}, nil

@@ -12,24 +12,33 @@ import (
 	"pawl/internal/library"
 	"pawl/internal/library/skill"
 	"pawl/internal/store"
+	"pawl/internal/value"
 )
 
 // A Skill is a skill with the state of its sync.
 type Skill struct {
 	store.Skill
+	Hash   string            `json:"etag"`             // it changes with its source, and not with a sync
 	Status string            `json:"status"`           // ready; stale if the last sync failed; failed if none has succeeded
 	Files  []store.SkillFile `json:"files,omitzero"`   // left out of lists
 	UsedBy []string          `json:"used_by,omitzero"` // published workflows; likewise
 }
 
-func skillOf(k *store.Skill) Skill {
+// ETag identifies the source.
+func (k *Skill) ETag() string { return k.Hash }
+
+func skillOf(stored *store.Skill) Skill {
+	k := Skill{Skill: *stored, Status: "ready"}
 	switch {
 	case k.Revision == "":
-		return Skill{Skill: *k, Status: "failed"}
+		k.Status = "failed"
 	case k.Problem != "":
-		return Skill{Skill: *k, Status: "stale"}
+		k.Status = "stale"
 	}
-	return Skill{Skill: *k, Status: "ready"}
+	if k.Hash = k.Revision; k.URL != "" {
+		k.Hash = digest(value.Encode(k.Origin))
+	}
+	return k
 }
 
 // usableSkill returns a skill that has a good revision.
@@ -114,6 +123,8 @@ type AddSkillInput struct {
 	store.Origin
 	Zip   []byte            `json:"zip,omitempty"`
 	Files map[string][]byte `json:"files,omitempty"` // by path
+	Key   string            `json:"-" header:"Idempotency-Key"`
+	Guard
 
 	local bool
 }
@@ -123,6 +134,10 @@ func (in *AddSkillInput) OnThisMachine() { in.local = true }
 
 // AddSkill adds or replaces a skill. One that cannot be cloned is added all the same, with its error.
 func (a *App) AddSkill(ctx context.Context, in AddSkillInput) (*Skill, error) {
+	return once(ctx, a, "/skills\n", in.Key, in, a.addSkill, func(name string) (*Skill, error) { return a.Skill(ctx, Named{name}) })
+}
+
+func (a *App) addSkill(ctx context.Context, in AddSkillInput) (*Skill, error) {
 	if _, err := auth.Require(ctx, auth.Developer); err != nil {
 		return nil, err
 	}
@@ -149,8 +164,15 @@ func (a *App) AddSkill(ctx context.Context, in AddSkillInput) (*Skill, error) {
 	case in.Name == "" && k.Revision != "" && (k.URL != origin.URL || k.Path != origin.Path):
 		return nil, fault.New(fault.Conflict, "a skill from elsewhere is already named %s: give that name to replace it, or another to keep both", name)
 	}
+	var was *store.Skill
+	if in.Guard != (Guard{}) {
+		if err := in.check("the skill "+name, skillOf(k).Hash); err != nil {
+			return nil, err
+		}
+		was = new(*k)
+	}
 	k.Origin, k.Commit = origin, ""
-	if err := a.library.Keep(*k, nil, update, deed(ctx, "skill.add", name, nil)); err != nil {
+	if err := a.library.Keep(*k, was, update, making(ctx, name, "skill.add", name, nil)); err != nil {
 		return nil, err
 	}
 	return a.Skill(ctx, Named{name})

@@ -54,11 +54,16 @@ type Plan struct {
 type PlanInput struct {
 	Plan
 	Wait
+	Key string `json:"-" header:"Idempotency-Key"`
 }
 
 // StartPlan runs a plan for an outside model. Its tasks may name the tools under mcp.tools in
 // pawl.yaml, and get them on the terms that stand there.
 func (a *App) StartPlan(ctx context.Context, in PlanInput) (*machine.Run, error) {
+	return once(ctx, a, "/plans\n", in.Key, in, a.startPlan, a.sameRun(ctx, in.Wait))
+}
+
+func (a *App) startPlan(ctx context.Context, in PlanInput) (*machine.Run, error) {
 	caller, err := auth.Require(ctx, auth.Developer)
 	if err != nil {
 		return nil, err
@@ -164,6 +169,7 @@ type GoalInput struct {
 	Goal  string   `json:"goal"`
 	Tools []string `json:"tools,omitempty"` // what the agent and its tasks may call
 	Wait
+	Key string `json:"-" header:"Idempotency-Key"`
 }
 
 const planner = `Reach the goal by a plan. Split it into a few tasks that each have one clear result, let those that do not need each other run at once, ` +
@@ -173,6 +179,10 @@ const planner = `Reach the goal by a plan. Split it into a few tasks that each h
 
 // StartGoal starts a run in which an agent splits a goal into tasks and runs them.
 func (a *App) StartGoal(ctx context.Context, in GoalInput) (*machine.Run, error) {
+	return once(ctx, a, "/goals\n", in.Key, in, a.startGoal, a.sameRun(ctx, in.Wait))
+}
+
+func (a *App) startGoal(ctx context.Context, in GoalInput) (*machine.Run, error) {
 	if _, err := auth.Require(ctx, auth.Developer); err != nil {
 		return nil, err
 	}
@@ -185,5 +195,5 @@ func (a *App) StartGoal(ctx context.Context, in GoalInput) (*machine.Run, error)
 		"fields": object{"goal": "text"}, "trigger": object{"form": []any{"goal"}},
 		"steps": object{"planner": object{"agent": planner, "input": []any{"goal"}, "tools": append([]string{"plan.*"}, in.Tools...)}},
 	})
-	return a.Start(ctx, StartInput{Source: Source{File: "goal", Source: string(source)}, Values: Values{Input: object{"goal": in.Goal}}, Wait: in.Wait})
+	return a.startText(ctx, StartInput{Source: Source{File: "goal", Source: string(source)}, Values: Values{Input: object{"goal": in.Goal}}, Wait: in.Wait})
 }

@@ -30,10 +30,15 @@ type AnswerInput struct {
 	// Edits, if given, is the request's `edits` as the caller saw it. After another edit the answer is refused.
 	Edits *int `json:"edits,omitempty"`
 	Wait
+	Key string `json:"-" header:"Idempotency-Key"`
 }
 
 // Answer decides a request, and carries its run on.
 func (a *App) Answer(ctx context.Context, in AnswerInput) (*machine.Run, error) {
+	return once(ctx, a, "/answer/"+in.ID+"\n", in.Key, in, a.decide, a.sameRun(ctx, in.Wait))
+}
+
+func (a *App) decide(ctx context.Context, in AnswerInput) (*machine.Run, error) {
 	caller, err := auth.Require(ctx, anyRole...)
 	if err != nil {
 		return nil, err
@@ -56,6 +61,7 @@ func (a *App) Answer(ctx context.Context, in AnswerInput) (*machine.Run, error) 
 			}
 			return nil, err
 		}
+		request.Receipt = receipt(ctx)
 		switch err := a.answer(ctx, caller, request, in); {
 		case err == nil:
 			return in.on(ctx, a.runner.Carry(request.Run))

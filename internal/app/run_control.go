@@ -53,11 +53,16 @@ type ResumeInput struct {
 	From string `json:"from,omitempty"` // a top-level step
 	Values
 	Wait
+	Key string `json:"-" header:"Idempotency-Key"`
 }
 
 // Resume goes on after a crash, a failure, a denial or a stop, and starts a discarded event anyway.
 // With From it starts a new run from that step, with the fields as they were there.
 func (a *App) Resume(ctx context.Context, in ResumeInput) (*machine.Run, error) {
+	return once(ctx, a, "/resume/"+in.ID+"\n", in.Key, in, a.resume, a.sameRun(ctx, in.Wait))
+}
+
+func (a *App) resume(ctx context.Context, in ResumeInput) (*machine.Run, error) {
 	if in.From != "" {
 		return a.fork(ctx, in)
 	}
@@ -82,7 +87,9 @@ func (a *App) Resume(ctx context.Context, in ResumeInput) (*machine.Run, error) 
 			return nil, err
 		}
 		letter := journal.Event{At: time.Now(), Of: journal.Root, Body: &journal.RunResumed{By: caller.Name}}
-		if err := a.store.Post(in.ID, letter, deed(ctx, "run.resume", in.ID, nil)); err != nil {
+		d := deed(ctx, "run.resume", in.ID, nil)
+		d.Receipt = receipt(ctx).ForRun(in.ID)
+		if err := a.store.Post(in.ID, letter, d); err != nil {
 			return nil, err
 		}
 	}
@@ -178,7 +185,7 @@ func (a *App) fork(ctx context.Context, in ResumeInput) (*machine.Run, error) {
 	}
 	origin := loaded.Events[0].Body.(*journal.RunStarted)
 	watcher, err := a.runner.Start(ctx, runner.Launch{
-		Program: loaded.Run.Program, Workflow: loaded.Run.Workflow, Version: loaded.Run.Version, Again: loaded.Run.Restored > 0,
+		Program: loaded.Run.Program, Workflow: loaded.Run.Workflow, Version: loaded.Run.Version, Receipt: receipt(ctx), Again: loaded.Run.Restored > 0,
 		Start: journal.RunStarted{Test: origin.Test, Mocks: origin.Mocks, Starter: caller.Name, ByHand: true, Fields: fields, Fork: in.ID, From: in.From, AutomaticSenders: origin.AutomaticSenders, Origin: loaded.Machine.Origin()},
 	})
 	if err != nil {

@@ -22,10 +22,15 @@ type StartInput struct {
 	Mail []byte `json:"mail,omitempty"` // a saved mail, for an email trigger
 	Trial
 	Wait
+	Key string `json:"-" header:"Idempotency-Key"`
 }
 
 // Start checks a workflow and starts a run of it.
 func (a *App) Start(ctx context.Context, in StartInput) (*machine.Run, error) {
+	return once(ctx, a, "/runs\n", in.Key, in, a.startText, a.sameRun(ctx, in.Wait))
+}
+
+func (a *App) startText(ctx context.Context, in StartInput) (*machine.Run, error) {
 	caller, err := auth.Require(ctx, auth.Developer)
 	if err != nil {
 		return nil, err
@@ -47,8 +52,7 @@ type RunWorkflowInput struct {
 	Values
 	Mail  []byte `json:"mail,omitempty"`
 	Trial        // of the draft
-	// Repeats of a Key by one caller get the first one's run.
-	Key string `json:"-" header:"Idempotency-Key"`
+	Key   string `json:"-" header:"Idempotency-Key"`
 	Wait
 }
 
@@ -66,17 +70,19 @@ func (a *App) RunWorkflow(ctx context.Context, in RunWorkflowInput) (*machine.Ru
 	if err != nil {
 		return nil, err
 	}
-	launch := runner.Launch{Program: stored.Published.Program, Workflow: stored.ID, Version: stored.Published.Number}
-	if in.Key != "" {
-		launch.Key = digest([]byte(caller.Person() + "\n" + stored.ID + "\n" + strconv.FormatBool(in.Test) + in.Key))
-		// A repeat gets its run even if the workflow would no longer take that start.
-		if first, err := a.store.RunByKey(ctx, launch.Key); err == nil {
-			return in.on(ctx, a.runner.Carry(first.ID))
+	// A repeat gets its run under either of the workflow's names, and even if that start would now be refused.
+	name := in.Name
+	in.Name = stored.ID
+	return once(ctx, a, stored.ID+"\n"+strconv.FormatBool(in.Test), in.Key, in, func(ctx context.Context, in RunWorkflowInput) (*machine.Run, error) {
+		if err := a.startable(ctx, caller, name, stored); err != nil {
+			return nil, err
 		}
-	}
-	if err := a.startable(ctx, caller, in.Name, stored); err != nil {
-		return nil, err
-	}
+		return a.startStored(ctx, caller, stored, in)
+	}, a.sameRun(ctx, in.Wait))
+}
+
+func (a *App) startStored(ctx context.Context, caller *auth.Caller, stored *store.Workflow, in RunWorkflowInput) (_ *machine.Run, err error) {
+	launch := runner.Launch{Program: stored.Published.Program, Workflow: stored.ID, Version: stored.Published.Number}
 	var program *machine.Program
 	if in.Test {
 		launch.Version = 0
@@ -142,6 +148,7 @@ func (a *App) begin(ctx context.Context, program *machine.Program, launch runner
 	if err := a.modelsReady(w, models); err != nil && launch.Start.Mocks == nil {
 		return nil, err
 	}
+	launch.Receipt = receipt(ctx)
 	watcher, err := a.runner.Start(ctx, launch)
 	if err != nil {
 		return nil, err

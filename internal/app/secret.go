@@ -12,6 +12,8 @@ import (
 type SecretInput struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
+
+	IfNoneMatch string `json:"-" header:"If-None-Match"` // * to store a new secret only
 }
 
 // SecretList names the stored secrets. No use case returns their values.
@@ -23,6 +25,9 @@ type SecretList struct {
 func (a *App) PutSecret(ctx context.Context, in SecretInput) (*Named, error) {
 	if _, err := auth.Require(ctx, auth.Admin); err != nil {
 		return nil, err
+	}
+	if in.IfNoneMatch == "*" {
+		return &Named{in.Name}, a.vault.Add(ctx, in.Name, in.Value)
 	}
 	return &Named{in.Name}, a.vault.Put(ctx, in.Name, in.Value)
 }

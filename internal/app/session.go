@@ -73,7 +73,7 @@ func (a *App) SignIn(ctx context.Context, in SignInInput) (*Session, error) {
 
 func (a *App) startSession(u *store.User, method string, life time.Duration) (*Session, error) {
 	signIn := store.Deed{Actor: u.Name, Action: "session.start", Subject: u.Name, Detail: map[string]any{"method": method}}
-	issued, err := a.issue(store.Token{Kind: store.Session, User: u.Name, Label: method}, life, signIn)
+	issued, err := a.issue(store.Token{Kind: store.Session, User: u.Name, Label: method}, auth.NewToken(), life, signIn)
 	if err != nil {
 		return nil, err
 	}
@@ -156,8 +156,18 @@ func (a *App) passwordMatches(password, hash string) bool {
 	return auth.PasswordMatches(password, hash)
 }
 
+// InviteInput names the user of a one-time link.
+type InviteInput struct {
+	Name string `json:"name"`
+	Key  string `json:"-" header:"Idempotency-Key"`
+}
+
 // Invite returns the token of a link that signs a user in once, within a day.
-func (a *App) Invite(ctx context.Context, in Named) (*Issued, error) {
+func (a *App) Invite(ctx context.Context, in InviteInput) (*Issued, error) {
+	return once(ctx, a, "/link/"+in.Name+"\n", in.Key, in, a.invite, a.sameToken(ctx))
+}
+
+func (a *App) invite(ctx context.Context, in InviteInput) (*Issued, error) {
 	_, err := auth.Require(ctx, auth.Admin)
 	if err == nil {
 		in.Name, err = auth.CleanName(in.Name)
@@ -168,7 +178,7 @@ func (a *App) Invite(ctx context.Context, in Named) (*Issued, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.issue(store.Token{Kind: store.Link, User: in.Name}, linkLife, deed(ctx, "link.create", in.Name, nil))
+	return a.issueFor(ctx, store.Token{Kind: store.Link, User: in.Name}, linkLife, "link.create")
 }
 
 // FirstAdmin returns a link's token for the user admin, or nil once some admin can sign in.
@@ -193,5 +203,5 @@ func (a *App) FirstAdmin(ctx context.Context) (*Issued, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.Invite(ctx, Named{name})
+	return a.Invite(ctx, InviteInput{Name: name})
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
 	"strings"
 	"time"
@@ -12,13 +13,15 @@ import (
 	"pawl/internal/value"
 )
 
-// TokenInput asks for an API token. Its user is made if need be, and gains the roles and groups.
+// TokenInput asks for an API token. A user who does not exist is made, with its roles and groups.
+// One who does must have them already.
 type TokenInput struct {
 	User      string      `json:"user"`
 	Roles     []auth.Role `json:"roles,omitempty"` // the token holds only these; by default, whichever its user holds
 	Groups    []string    `json:"groups,omitempty"`
 	Label     string      `json:"label,omitempty"`
 	ExpiresIn string      `json:"expires_in,omitempty"` // such as 90d; by default never
+	Key       string      `json:"-" header:"Idempotency-Key"`
 }
 
 // An Issued is a token with its secret, which is shown this once.
@@ -29,6 +32,10 @@ type Issued struct {
 
 // CreateToken makes an API token.
 func (a *App) CreateToken(ctx context.Context, in TokenInput) (*Issued, error) {
+	return once(ctx, a, "/tokens\n", in.Key, in, a.createToken, a.sameToken(ctx))
+}
+
+func (a *App) createToken(ctx context.Context, in TokenInput) (*Issued, error) {
 	if _, err := auth.Require(ctx, auth.Admin); err != nil {
 		return nil, err
 	}
@@ -47,13 +54,12 @@ func (a *App) CreateToken(ctx context.Context, in TokenInput) (*Issued, error) {
 		return nil, invalid("a token's label is a text of at most 200 bytes")
 	}
 	_, err := a.store.ChangeUser(holder.Name, func(u *store.User) (*store.Deed, error) {
-		had := len(u.Roles) + len(u.Groups)
-		u.Roles, u.Groups = union(u.Roles, holder.Roles...), union(u.Groups, holder.Groups...)
-		switch {
-		case len(u.Roles) == 0:
-			return nil, invalid("%s has no role yet: give the token one of %s", u.Name, auth.Roles)
-		case len(u.Roles)+len(u.Groups) == had:
-			return nil, nil
+		isNew := u.CreatedAt.IsZero()
+		if isNew {
+			u.Roles, u.Groups = union(u.Roles, holder.Roles...), union(u.Groups, holder.Groups...)
+		}
+		if err := holder.heldBy(u); err != nil || !isNew {
+			return nil, err
 		}
 		return rightsDeed(ctx, u, false), nil
 	})
@@ -61,10 +67,56 @@ func (a *App) CreateToken(ctx context.Context, in TokenInput) (*Issued, error) {
 		return nil, err
 	}
 	token := store.Token{Kind: store.APIToken, User: holder.Name, Label: in.Label, Roles: holder.Roles}
-	return a.issue(token, time.Duration(life), deed(ctx, "token.create", holder.Name, nil))
+	return a.issueFor(ctx, token, time.Duration(life), "token.create")
 }
 
-func (a *App) issue(token store.Token, life time.Duration, d store.Deed) (*Issued, error) {
+// heldBy says what a user lacks for a token. It would outlast the token if they were given it.
+func (in UserInput) heldBy(u *store.User) error {
+	for _, role := range in.Roles {
+		if !u.Holds(role) {
+			return fault.New(fault.Conflict, "%s does not have the role %s, and a token gives its user none: change the user first, or name a new one", u.Name, role)
+		}
+	}
+	for _, group := range in.Groups {
+		if !slices.Contains(u.Groups, group) {
+			return fault.New(fault.Conflict, "%s is not in the group %s, and a token puts its user in none: change the user first, or name a new one", u.Name, group)
+		}
+	}
+	if len(u.Roles) == 0 {
+		return invalid("%s has no role yet: give them one of %s", u.Name, auth.Roles)
+	}
+	return nil
+}
+
+// issueFor issues a token that the caller has asked for, in such a way that sameToken can show it again.
+func (a *App) issueFor(ctx context.Context, token store.Token, life time.Duration, action string) (*Issued, error) {
+	caller, err := auth.Require(ctx)
+	if err != nil {
+		return nil, err
+	}
+	salt := rand.Text()
+	return a.issue(token, caller.DeriveToken(salt), life, making(ctx, salt, action, token.User, nil))
+}
+
+func (a *App) sameToken(ctx context.Context) func(string) (*Issued, error) {
+	return func(salt string) (*Issued, error) {
+		caller, err := auth.Require(ctx, auth.Admin)
+		if err != nil {
+			return nil, err
+		}
+		secret := caller.DeriveToken(salt)
+		b, err := a.store.Bearer(ctx, auth.HashToken(secret))
+		if fault.CodeOf(err) == fault.NotFound {
+			err = fault.New(fault.Conflict, "this Idempotency-Key has made a token, which has ended, or is shown again only to the token or session that asked for it: take a new key")
+		}
+		if err != nil {
+			return nil, err
+		}
+		return &Issued{secret, b.Token}, nil
+	}
+}
+
+func (a *App) issue(token store.Token, secret string, life time.Duration, d store.Deed) (*Issued, error) {
 	token.CreatedAt = time.Now().UTC().Truncate(time.Millisecond)
 	token.ID = store.NewID(token.CreatedAt)
 	if life > 0 {
@@ -73,7 +125,6 @@ func (a *App) issue(token store.Token, life time.Duration, d store.Deed) (*Issue
 	if d.Detail == nil {
 		d.Detail = token
 	}
-	secret := auth.NewToken()
 	return &Issued{secret, token}, a.store.PutToken(token, auth.HashToken(secret), d)
 }
 
@@ -130,6 +181,7 @@ func (a *App) Authenticate(ctx context.Context, secret string, kind store.TokenK
 		return nil, err
 	}
 	caller := &b.User.Caller
+	caller.CameWith(secret)
 	if len(b.Token.Roles) > 0 {
 		held := *caller
 		caller.Roles = slices.DeleteFunc(slices.Clone(auth.Roles), func(role auth.Role) bool {

@@ -30,6 +30,18 @@ func (a *App) Users(ctx context.Context, in Page) (*UserList, error) {
 	return list, err
 }
 
+// User returns a user.
+func (a *App) User(ctx context.Context, in Named) (*store.User, error) {
+	if _, err := auth.Require(ctx, auth.Admin); err != nil {
+		return nil, err
+	}
+	name, err := auth.CleanName(in.Name)
+	if err != nil {
+		return nil, err
+	}
+	return a.store.User(ctx, name)
+}
+
 func (a *App) headcount(ctx context.Context) (check.Headcount, error) {
 	users, err := a.store.Users(ctx, "", 0)
 	return func(names []string, approvers bool) (n int) {
@@ -50,8 +62,7 @@ type UserInput struct {
 	Email    *string     `json:"email,omitempty"`
 	Disabled *bool       `json:"disabled,omitempty"`
 	Password string      `json:"password,omitempty"`
-
-	IfNoneMatch string `json:"-" header:"If-None-Match"` // * to make a new user only
+	Guard
 }
 
 // PutUser makes or changes a user.
@@ -72,6 +83,9 @@ func (a *App) PutUser(ctx context.Context, in UserInput) (*store.User, error) {
 	return a.store.ChangeUser(in.Name, func(u *store.User) (*store.Deed, error) {
 		if in.IfNoneMatch == "*" && !u.CreatedAt.IsZero() {
 			return nil, fault.New(fault.Conflict, "there is already a user called %s", u.Name)
+		}
+		if err := in.check("the user "+u.Name, u.Hash); err != nil {
+			return nil, err
 		}
 		if hash != "" && u.Subject != "" { // it would outlast their leaving the provider
 			return nil, fault.New(fault.Conflict, "%s signs in through OIDC, and so has no password", u.Name)

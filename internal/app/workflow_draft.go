@@ -16,25 +16,6 @@ import (
 	"pawl/internal/workflow/edit"
 )
 
-// A Guard keeps a change from overwriting one that its caller has not seen.
-type Guard struct {
-	IfMatch     string `json:"-" header:"If-Match"`      // the draft's ETag
-	IfNoneMatch string `json:"-" header:"If-None-Match"` // * to make a new workflow only
-}
-
-// expects returns the hash that the draft must have, or "" for any.
-func (g Guard) expects(current *store.Workflow) string {
-	switch {
-	case g.IfNoneMatch == "*":
-		return store.Absent
-	case g.IfMatch == "*" && current != nil:
-		return ""
-	case g.IfMatch != "":
-		return cmp.Or(strings.Trim(strings.TrimPrefix(g.IfMatch, "W/"), `"`), "?")
-	}
-	return ""
-}
-
 // SaveInput is a draft to save.
 type SaveInput struct {
 	Name   string `json:"name"`
@@ -63,7 +44,7 @@ func (a *App) Save(ctx context.Context, in SaveInput) (*Saved, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.save(ctx, in.Name, in.Source, in.expects(stored), "workflow.save", nil)
+	return a.save(ctx, in.Name, in.Source, in.expects(stored != nil), "workflow.save", nil)
 }
 
 func checkWorkflowName(name string) error {
@@ -79,7 +60,7 @@ func (a *App) save(ctx context.Context, id string, source []byte, was, action st
 		return nil, err
 	}
 	doc := a.parseStored(id, source)
-	if err := a.store.SaveDraft(id, editionOf(ctx, id, doc, source), was, deed(ctx, action, id, detail)); err != nil {
+	if err := a.store.SaveDraft(id, editionOf(ctx, id, doc, source), was, making(ctx, id, action, id, detail)); err != nil {
 		return nil, err
 	}
 	w, err := a.Workflow(ctx, WorkflowInput{Name: id})
@@ -130,10 +111,15 @@ type EditInput struct {
 	Name  string    `json:"name"`
 	Edits []edit.Op `json:"edits"`
 	Guard
+	Key string `json:"-" header:"Idempotency-Key"`
 }
 
 // Edit changes only the lines of a draft that the edits concern.
 func (a *App) Edit(ctx context.Context, in EditInput) (*Saved, error) {
+	return once(ctx, a, "/edits/"+in.Name+"\n", in.Key, in, a.edit, a.sameDraft(ctx))
+}
+
+func (a *App) edit(ctx context.Context, in EditInput) (*Saved, error) {
 	stored, err := a.developing(ctx, in.Name)
 	if err != nil {
 		return nil, err
@@ -143,14 +129,14 @@ func (a *App) Edit(ctx context.Context, in EditInput) (*Saved, error) {
 		if err != nil {
 			return nil, err
 		}
-		was, source := cmp.Or(in.expects(stored), draft.Hash), draft.Source
+		was, source := cmp.Or(in.expects(true), draft.Hash), draft.Source
 		if was == draft.Hash {
 			if source, err = edit.Apply(source, in.Edits...); err != nil {
 				return nil, err
 			}
 		}
 		saved, err := a.save(ctx, stored.ID, source, was, "workflow.edit", nil)
-		if fault.CodeOf(err) != fault.Stale || in.expects(stored) != "" {
+		if fault.CodeOf(err) != fault.Stale || in.expects(true) != "" {
 			return saved, err
 		}
 	}
@@ -161,10 +147,15 @@ type RestoreInput struct {
 	Name    string `json:"name"`
 	Version int    `json:"version"`
 	Guard
+	Key string `json:"-" header:"Idempotency-Key"`
 }
 
 // Restore makes an earlier version the draft. It publishes nothing.
 func (a *App) Restore(ctx context.Context, in RestoreInput) (*Saved, error) {
+	return once(ctx, a, "/restore/"+in.Name+"\n", in.Key, in, a.restoreVersion, a.sameDraft(ctx))
+}
+
+func (a *App) restoreVersion(ctx context.Context, in RestoreInput) (*Saved, error) {
 	stored, err := a.developing(ctx, in.Name)
 	if err != nil {
 		return nil, err
@@ -176,10 +167,15 @@ func (a *App) Restore(ctx context.Context, in RestoreInput) (*Saved, error) {
 type Guarded struct {
 	Name string `json:"name"`
 	Guard
+	Key string `json:"-" header:"Idempotency-Key"`
 }
 
 // Discard drops a workflow's unpublished edits.
 func (a *App) Discard(ctx context.Context, in Guarded) (*Saved, error) {
+	return once(ctx, a, "/discard/"+in.Name+"\n", in.Key, in, a.discard, a.sameDraft(ctx))
+}
+
+func (a *App) discard(ctx context.Context, in Guarded) (*Saved, error) {
 	stored, err := a.developing(ctx, in.Name)
 	if err != nil {
 		return nil, err
@@ -195,5 +191,5 @@ func (a *App) restore(ctx context.Context, stored *store.Workflow, number int, g
 	if err != nil {
 		return nil, err
 	}
-	return a.save(ctx, stored.ID, version.Source, guard.expects(stored), action, map[string]any{"version": number})
+	return a.save(ctx, stored.ID, version.Source, guard.expects(true), action, map[string]any{"version": number})
 }

@@ -56,10 +56,15 @@ type CreateInput struct {
 	File    string `json:"file,omitempty"` // its name
 	Content []byte `json:"content,omitempty"`
 	Replace bool   `json:"replace,omitempty"` // the draft of a workflow that has the name
+	Key     string `json:"-" header:"Idempotency-Key"`
 }
 
 // CreateWorkflow makes a draft.
 func (a *App) CreateWorkflow(ctx context.Context, in CreateInput) (*Saved, error) {
+	return once(ctx, a, "/workflows\n", in.Key, in, a.createWorkflow, a.sameDraft(ctx))
+}
+
+func (a *App) createWorkflow(ctx context.Context, in CreateInput) (*Saved, error) {
 	if _, err := auth.Require(ctx, auth.Developer); err != nil {
 		return nil, err
 	}

@@ -18,6 +18,14 @@ import (
 
 // Publish checks the draft and makes it the next version. Runs that have started keep theirs.
 func (a *App) Publish(ctx context.Context, in Guarded) (*Saved, error) {
+	return once(ctx, a, "/publish/"+in.Name+"\n", in.Key, in, a.publish, func(made string) (*Saved, error) {
+		id, digits, _ := strings.Cut(made, "/")
+		number, _ := strconv.Atoi(digits)
+		return a.sameText(ctx, id, number)
+	})
+}
+
+func (a *App) publish(ctx context.Context, in Guarded) (*Saved, error) {
 	stored, err := a.developing(ctx, in.Name)
 	if err != nil {
 		return nil, err
@@ -40,7 +48,7 @@ func (a *App) Publish(ctx context.Context, in Guarded) (*Saved, error) {
 	}
 	checked.Diagnostics = append(checked.Diagnostics, problems(doc, checked.report.Understaffed(headcount))...)
 	version := store.Version{Number: stored.Published.Number + 1, Edition: editionOf(ctx, stored.ID, doc, draft.Source)}
-	version.Hash = cmp.Or(in.expects(stored), version.Hash)
+	version.Hash = cmp.Or(in.expects(true), version.Hash)
 	if version.Cursor, err = a.triggerCursor(ctx, stored.ID, program.Workflow); err != nil {
 		return nil, err
 	}
@@ -50,7 +58,8 @@ func (a *App) Publish(ctx context.Context, in Guarded) (*Saved, error) {
 	if version.Hash != draft.Hash {
 		return nil, fault.New(fault.Stale, "the draft of %s has changed since you read it; nothing was published", stored.ID)
 	}
-	if err := a.store.Publish(stored.ID, version, deed(ctx, "workflow.publish", stored.ID, map[string]any{"version": version.Number})); err != nil {
+	d := making(ctx, stored.ID+"/"+strconv.Itoa(version.Number), "workflow.publish", stored.ID, map[string]any{"version": version.Number})
+	if err := a.store.Publish(stored.ID, version, d); err != nil {
 		return nil, err
 	}
 	w, err := a.Workflow(ctx, WorkflowInput{Name: stored.ID, Version: version.Number})

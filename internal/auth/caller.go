@@ -33,6 +33,8 @@ type Caller struct {
 
 	Number int    `json:"-"` // among the people who have had the name, from 1
 	Since  string `json:"-"` // the id from which on the name means them; empty for the first
+
+	credential string // the token or session that they came with, if any
 }
 
 type callerKey struct{}

@@ -1,8 +1,10 @@
 package auth
 
 import (
+	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base32"
 	"encoding/hex"
 	"strings"
 	"unicode"
@@ -14,8 +16,26 @@ import (
 	"pawl/internal/fault"
 )
 
-// NewToken returns a secret of 130 random bits. Its prefix lets scanners for leaked secrets find it.
-func NewToken() string { return "pawl_" + strings.ToLower(rand.Text()) }
+// tokenPrefix lets scanners for leaked secrets find a token.
+const tokenPrefix = "pawl_"
+
+// NewToken returns a secret of 130 random bits.
+func NewToken() string { return tokenPrefix + strings.ToLower(rand.Text()) }
+
+// CameWith notes the secret by which the caller was recognised.
+func (c *Caller) CameWith(secret string) { c.credential = secret }
+
+// DeriveToken returns a secret like NewToken's, which only the caller's credential and the salt
+// together give again. The database holds no credential, so it may hold the salt. For a caller
+// without a credential, the secret is random.
+func (c *Caller) DeriveToken(salt string) string {
+	if c.credential == "" {
+		return NewToken()
+	}
+	mac := hmac.New(sha256.New, []byte(c.credential))
+	mac.Write([]byte(salt))
+	return tokenPrefix + strings.ToLower(base32.StdEncoding.EncodeToString(mac.Sum(nil))[:26])
+}
 
 // HashToken returns what is stored of a token. A token is random, so a fast hash is enough.
 func HashToken(token string) string {

@@ -11,20 +11,24 @@ import (
 )
 
 func agentCommand(e *env) *cobra.Command {
+	var guard app.Guard
+	add := command("add NAME FILE", "Check an agent's YAML, and add or replace it", func(ctx context.Context, args []string) error {
+		return e.addAgent(ctx, args, guard)
+	})
 	return group("agent", "Keep the agents that steps name with use",
-		command("add NAME FILE", "Check an agent's YAML, and add or replace it", e.addAgent),
+		ifMatchFlag(add, &guard, "agent show"),
 		command("list", "List the library agents", e.listAgents),
 		command("show NAME", "Print an agent's YAML", e.showAgent),
 		removeCommand(e, "remove NAME", "Delete a library agent", api.RemoveAgent, nil))
 }
 
-func (e *env) addAgent(ctx context.Context, args []string) error {
+func (e *env) addAgent(ctx context.Context, args []string, guard app.Guard) error {
 	source, err := e.readText(ctx, args[1])
 	if err != nil {
 		return err
 	}
 	e.keepData()
-	agent, err := call(ctx, e, api.PutAgent, app.SaveInput{Name: args[0], Source: []byte(source)})
+	agent, err := call(ctx, e, api.PutAgent, app.SaveInput{Name: args[0], Source: []byte(source), Guard: guard})
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ import (
 type env struct {
 	json                 bool
 	configFlag, dataFlag string
+	idempotencyKey       string
 
 	out    *screen.Screen // the result
 	log    *screen.Screen // progress, warnings and questions
@@ -127,7 +128,7 @@ func call[In, Out any](ctx context.Context, e *env, route *api.Route[In, Out], i
 	if err != nil {
 		return out, err
 	}
-	return route.Call(ctx, client, in)
+	return route.Call(api.WithKey(ctx, e.idempotencyKey), client, in)
 }
 
 // keyboard returns nil if there is nobody to ask.

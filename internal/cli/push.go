@@ -42,7 +42,7 @@ func pushCommand(e *env) *cobra.Command {
 
 func pushFlags(cmd *cobra.Command, in *app.SaveInput) {
 	cmd.Flags().StringVar(&in.Name, "as", "", "the workflow's `NAME`, if the file renames it")
-	cmd.Flags().StringVar(&in.IfMatch, "if-match", "", "refuse unless the draft still has this `ETAG`, which pull --json gives")
+	ifMatchFlag(cmd, &in.Guard, "pull")
 }
 
 func (e *env) push(ctx context.Context, file string, in app.SaveInput) (*app.Saved, error) {

@@ -108,6 +108,7 @@ func rootCommand(e *env) *cobra.Command {
 	flags.BoolVar(&e.json, "json", false, "print one JSON value, and ask nothing")
 	flags.StringVar(&e.configFlag, "config", "", "the configuration `FILE` (default $PAWL_CONFIG, or pawl.yaml)")
 	flags.StringVar(&e.dataFlag, "data", "", "the data `FOLDER` (default $PAWL_DATA, or .pawl)")
+	flags.StringVar(&e.idempotencyKey, "idempotency-key", "", "a `KEY` with which a repeated command makes nothing twice")
 	cobra.EnableCommandSorting = false
 	root.AddCommand(commands(e)...)
 
@@ -181,6 +182,12 @@ func change[In, Out any](e *env, use, short, done string, route *api.Route[In, O
 		}
 		return e.print(out, func() { e.out.Say(fmt.Sprintf(done, args[0])) })
 	})
+}
+
+// ifMatchFlag lets a command refuse to overwrite what its user has not seen.
+func ifMatchFlag(cmd *cobra.Command, guard *app.Guard, source string) *cobra.Command {
+	cmd.Flags().StringVar(&guard.IfMatch, "if-match", "", "refuse unless it still has this `ETAG`, which "+source+" --json gives")
+	return cmd
 }
 
 func byName(name string) app.Named { return app.Named{Name: name} }

@@ -31,7 +31,7 @@ func skillCommand(e *env) *cobra.Command {
 	add.Flags().StringVar(&in.Ref, "ref", "", "a branch, tag or commit (default the default branch)")
 	add.Flags().StringVar(&in.Secret, "secret", "", "the `NAME` of the secret that holds a token or password")
 	add.Flags().StringVar(&in.User, "user", "", "the user `NAME` that goes with it, if the server needs one")
-	return group("skill", "Keep the skills that agents read", add,
+	return group("skill", "Keep the skills that agents read", ifMatchFlag(add, &in.Guard, "skill show"),
 		command("list", "List the skills", e.listSkills),
 		command("show NAME [FILE]", "Show a skill's state and files, or print one file", e.showSkill),
 		command("sync NAME", "Fetch a skill from Git now", func(ctx context.Context, args []string) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -11,6 +12,7 @@ import (
 	"pawl/internal/api"
 	"pawl/internal/app"
 	"pawl/internal/cli/screen"
+	"pawl/internal/fault"
 	"pawl/internal/store"
 )
 
@@ -27,6 +29,9 @@ func createTokenCommand(e *env) *cobra.Command {
 		in.Roles = asRoles(roles)
 		e.keepData()
 		issued, err := call(ctx, e, api.CreateToken, in)
+		if fault.CodeOf(err) == fault.Conflict {
+			issued, err = e.grantAndCreate(ctx, in, err)
+		}
 		if err != nil {
 			return err
 		}
@@ -34,12 +39,32 @@ func createTokenCommand(e *env) *cobra.Command {
 	})
 	cmd.Example = "  export PAWL_TOKEN=$(pawl token create --user ci --role developer)"
 	cmd.Flags().StringVar(&in.User, "user", "", "the `NAME` of its user")
-	cmd.Flags().StringSliceVar(&roles, "role", nil, "a `ROLE` that it holds, and that its user gains")
+	cmd.Flags().StringSliceVar(&roles, "role", nil, "a `ROLE` that it holds, and that its user gains for good")
 	cmd.Flags().StringSliceVar(&in.Groups, "group", nil, "a `GROUP` that its user joins")
 	cmd.Flags().StringVar(&in.Label, "label", "", "a `TEXT` to know it by")
 	cmd.Flags().StringVar(&in.ExpiresIn, "expires", "", "let it end after this `DURATION`, such as 90d")
 	_ = cmd.MarkFlagRequired("user") // the flag exists
 	return cmd
+}
+
+// grantAndCreate gives a user what the flags name, which a token never does, and says so. If that
+// is not what the token was refused for, it returns the refusal.
+func (e *env) grantAndCreate(ctx context.Context, in app.TokenInput, refusal error) (*app.Issued, error) {
+	before, err := call(ctx, e, api.User, byName(in.User))
+	if err != nil {
+		return nil, refusal
+	}
+	user, err := call(ctx, e, api.PutUser, app.UserInput{
+		Name: before.Name, Roles: slices.Concat(before.Roles, in.Roles), Groups: slices.Concat(before.Groups, in.Groups), Guard: app.Guard{IfMatch: before.Hash},
+	})
+	if err != nil {
+		return nil, err
+	}
+	if user.Hash == before.Hash {
+		return nil, refusal
+	}
+	e.warn(fmt.Sprintf("%s now has the roles %s and the groups %s, and keeps them when the token is revoked", user.Name, user.Roles, user.Groups))
+	return call(ctx, e, api.CreateToken, in)
 }
 
 func (e *env) listTokens(ctx context.Context, _ []string) error {

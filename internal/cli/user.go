@@ -66,7 +66,7 @@ func addUserCommand(e *env) *cobra.Command {
 	cmd.Flags().StringVar(&email, "email", "", "the `ADDRESS` for notifications")
 	cmd.Flags().BoolVar(&disabled, "disabled", false, "keep them from signing in; --disabled=false undoes it")
 	cmd.Flags().BoolVar(&password, "password", false, "read their password from standard input")
-	return cmd
+	return ifMatchFlag(cmd, &in.Guard, "user list")
 }
 
 func userRow(u *store.User) screen.Line {
@@ -86,7 +86,7 @@ func (e *env) linkUser(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	issued, err := call(ctx, e, api.Invite, byName(args[0]))
+	issued, err := call(ctx, e, api.Invite, app.InviteInput{Name: args[0]})
 	if err != nil {
 		return err
 	}

@@ -65,12 +65,13 @@ func diffCommand(e *env) *cobra.Command {
 }
 
 func restoreCommand(e *env) *cobra.Command {
-	return command("restore NAME VERSION", "Make an earlier version the draft", func(ctx context.Context, args []string) error {
+	var guard app.Guard
+	cmd := command("restore NAME VERSION", "Make an earlier version the draft", func(ctx context.Context, args []string) error {
 		number, err := versionNumber(args[1])
 		if err != nil {
 			return err
 		}
-		saved, err := call(ctx, e, api.Restore, app.RestoreInput{Name: args[0], Version: number})
+		saved, err := call(ctx, e, api.Restore, app.RestoreInput{Name: args[0], Version: number, Guard: guard})
 		if err != nil {
 			return err
 		}
@@ -78,4 +79,5 @@ func restoreCommand(e *env) *cobra.Command {
 			e.out.Say("The draft is now version ", number, ". To publish it: ", e.commandLine("publish", shellWord(saved.ID)))
 		})
 	})
+	return ifMatchFlag(cmd, &guard, "pull")
 }

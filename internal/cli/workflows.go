@@ -35,8 +35,10 @@ func workflowRow(w app.ListedWorkflow) screen.Line {
 }
 
 func discardCommand(e *env) *cobra.Command {
-	return change(e, "discard NAME", "Drop a workflow's unpublished edits", "The draft of %s is its published version again.",
-		api.Discard, func(name string) app.Guarded { return app.Guarded{Name: name} })
+	var guard app.Guard
+	cmd := change(e, "discard NAME", "Drop a workflow's unpublished edits", "The draft of %s is its published version again.",
+		api.Discard, func(name string) app.Guarded { return app.Guarded{Name: name, Guard: guard} })
+	return ifMatchFlag(cmd, &guard, "pull")
 }
 
 func activateCommand(e *env) *cobra.Command {

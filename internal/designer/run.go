@@ -38,9 +38,10 @@ const (
 type Message struct {
 	Workflow, Text, By string
 	Model              string
-	Skill              *store.Skill // nil if there is none to follow
-	Instructions       string       // the skill's
-	Generates          bool         // the workflow has just been registered
+	Skill              *store.Skill   // nil if there is none to follow
+	Instructions       string         // the skill's
+	Generates          bool           // the workflow has just been registered
+	Receipt            *store.Receipt // to commit with the turn
 }
 
 // Send starts the turn of a message, and returns once that is on disk. The caller closes the watcher.
@@ -51,6 +52,9 @@ func (d *Designer) Send(ctx context.Context, m Message) (*runner.Watcher, error)
 	}
 	t := &turn{&store.DesignTurn{Workflow: m.Workflow, Number: 1, Generates: m.Generates}, record{Message: m.Text, By: m.By, At: time.Now().UTC()}}
 	if len(earlier) > 0 {
+		if m.Generates {
+			return nil, fault.New(fault.Conflict, "the design of %s has already begun", m.Workflow)
+		}
 		last := earlier[len(earlier)-1]
 		if t.Number = last.Number + 1; last.Status == "working" {
 			return nil, fault.New(fault.Conflict, "the design agent is still at work on %s's message: wait for it, or stop run %s", last.By, last.Run)
@@ -71,7 +75,7 @@ func (d *Designer) Send(ctx context.Context, m Message) (*runner.Watcher, error)
 	if err != nil {
 		return nil, err
 	}
-	launch := runner.Launch{Workflow: Runs, Turn: t.encoded(), Start: journal.RunStarted{Starter: m.By, Fields: []journal.Write{
+	launch := runner.Launch{Workflow: Runs, Turn: t.encoded(), Receipt: m.Receipt, Start: journal.RunStarted{Starter: m.By, Fields: []journal.Write{
 		{Field: "message", Value: m.Text},
 		{Field: "chat", Value: cmp.Or(conversation(earlier), "This is the first message.")},
 		{Field: "skill", Value: cmp.Or(m.Instructions, "There is none.")},

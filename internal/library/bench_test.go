@@ -53,7 +53,7 @@ func BenchmarkSearch(b *testing.B) {
 	s, err := store.OpenSQLite(b.Context(), b.TempDir())
 	must(err)
 	defer func() { must(s.Close()) }()
-	must(s.PutCollection(store.Knowledge, "k", nil, store.Deed{}))
+	must(s.PutCollection(store.Knowledge, "k", nil, nil, store.Deed{}))
 	c, err := s.Collection(b.Context(), store.Knowledge, "k")
 	must(err)
 	for i := range int64(documents) {

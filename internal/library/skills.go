@@ -86,7 +86,7 @@ func (l *Library) Keep(k store.Skill, was *store.Skill, u Update, deed store.Dee
 		}
 		k.Commit, k.Description, k.Warnings = u.Commit, u.Skill.Description, u.Skill.Warnings
 	}
-	if deed.Detail = map[string]any{"revision": k.Revision, "url": k.URL}; was != nil && files == nil {
+	if deed.Detail = map[string]any{"revision": k.Revision, "url": k.URL}; was != nil && was.Origin == k.Origin && files == nil {
 		deed.Action = "" // a sync that finds nothing new changes nothing
 	}
 	return l.Store.PutSkill(&k, was, files, deed)

@@ -107,6 +107,21 @@ func TestAFailedPlanNamesItsWrites(t *testing.T) {
 	}
 }
 
+func TestAStartThatIsRepeatedWithItsKeyGetsTheSamePlan(t *testing.T) {
+	session := connect(t, auth.Developer, "[]")
+	start := func(key string) string {
+		result, err := session.CallTool(t.Context(), &sdk.CallToolParams{
+			Meta: sdk.Meta{"pawl/idempotency-key": key}, Name: "workflow_start",
+			Arguments: map[string]any{"nodes": []any{map[string]any{"id": "a", "task": "Work."}}, "background": false},
+		})
+		must(t, err)
+		return gjson.Get(result.Content[0].(*sdk.TextContent).Text, "id").Str
+	}
+	if first, again, other := start("k"), start("k"), start("other"); first == "" || again != first || other == first {
+		t.Errorf("got the plans %q, %q and %q", first, again, other)
+	}
+}
+
 func TestRefusalsSayWhatToMend(t *testing.T) {
 	session := connect(t, auth.Developer, "[bank.pay]")
 	var many []string

@@ -141,7 +141,14 @@ func (s *server) offer(ctx context.Context) string {
 	}
 }
 
+// keyed passes on the idempotency key of the model's client, if that sends one.
+func (c call) keyed(ctx context.Context) context.Context {
+	key, _ := c.request.Params.Meta["pawl/idempotency-key"].(string)
+	return api.WithKey(ctx, key)
+}
+
 func (s *server) begin(ctx context.Context, c call) (*machine.Run, error) {
+	ctx = c.keyed(ctx)
 	switch {
 	case c.Name == "" && c.Input == nil:
 		return api.StartPlan.Call(ctx, s.client, app.PlanInput{Plan: c.Plan})
@@ -200,7 +207,7 @@ func (s *server) resume(ctx context.Context, c call) (report, error) {
 	if run.Status == journal.Succeeded {
 		return reportOf(run, false), nil // nothing is left to redo
 	}
-	if run, err = api.Resume.Call(ctx, s.client, app.ResumeInput{ID: c.ID}); err != nil {
+	if run, err = api.Resume.Call(c.keyed(ctx), s.client, app.ResumeInput{ID: c.ID}); err != nil {
 		return nil, err
 	}
 	s.carryOn(ctx, c, run.ID)

@@ -126,6 +126,7 @@ type Launch struct {
 	Key      string            // a second launch with this key gets the first one's run
 	Mark     *store.Mark       // committed with the run
 	Turn     *store.DesignTurn // likewise
+	Receipt  *store.Receipt    // likewise; if it exists, the error is store.ErrRepeated
 	Start    journal.RunStarted
 	// Supersedes lets it take its key over from a run that was discarded.
 	Supersedes bool
@@ -143,7 +144,7 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 	run := store.Run{
 		ID: store.NewID(now), Program: launch.Program, Workflow: cmp.Or(launch.Workflow, program.Workflow.Name),
 		Version: launch.Version, Test: launch.Start.Test,
-		Starter: launch.Start.Starter, Key: launch.Key, StartedAt: now, Mark: launch.Mark, Turn: launch.Turn,
+		Starter: launch.Start.Starter, Key: launch.Key, StartedAt: now, Mark: launch.Mark, Turn: launch.Turn, Receipt: launch.Receipt,
 	}
 	run.Origin = launch.Start.Fork
 	if launch.Again {
@@ -160,9 +161,9 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 	d.machine = machine.Start(run.ID, program, r.options.Limits, &launch.Start, now)
 	d.machine.Restored = run.Restored
 	d.observe = r.options.Observe(&Loaded{Run: &run, Program: program, Machine: d.machine})
-	// Nobody else can know of a new run, so only a key or a turn that may be taken makes its reads
+	// Nobody else can know of a new run, so only a key, turn or receipt that may be taken makes its reads
 	// wait, and files, which are not there before its first commit.
-	d.owned = launch.Key == "" && launch.Turn == nil && run.Files == nil
+	d.owned = launch.Key == "" && launch.Turn == nil && launch.Receipt == nil && run.Files == nil
 	run.Files = nil // the hold has them until then
 
 	r.mu.Lock()

@@ -43,6 +43,15 @@ func NewVault(store Store, keyFile string) *Vault {
 
 // Put stores a secret, replacing any of that name. It refuses a key that is not that of the others.
 func (v *Vault) Put(ctx context.Context, name, value string) error {
+	return v.put(ctx, name, value, true)
+}
+
+// Add stores a secret, unless there is one of that name.
+func (v *Vault) Add(ctx context.Context, name, value string) error {
+	return v.put(ctx, name, value, false)
+}
+
+func (v *Vault) put(ctx context.Context, name, value string, replace bool) error {
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.", r)
 	}
@@ -53,6 +62,9 @@ func (v *Vault) Put(ctx context.Context, name, value string) error {
 		return fault.New(fault.Invalid, "the value for the secret %s is empty", name)
 	}
 	return v.store.ChangeSecrets(ctx, "secret.set", name, func(all Sealed) (Sealed, error) {
+		if all[name] != nil && !replace {
+			return nil, fault.New(fault.Stale, "there is already a secret called %s; nothing was stored", name)
+		}
 		if len(all) == 0 && v.usesFile() {
 			if err := ensureKey(v.keyFile); err != nil {
 				return nil, fmt.Errorf("generate the key for secrets: %w", err)

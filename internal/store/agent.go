@@ -4,8 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"time"
-
-	"pawl/internal/fault"
 )
 
 // An Agent is a library agent's text.
@@ -45,7 +43,7 @@ func (s *Store) PutAgent(a *Agent, was string, d Deed) error {
 		}
 		saved, err := tx.exec(ctx, query, a.Name, a.Hash, a.By, millis(a.At), a.Source, was)
 		if err == nil && saved == 0 {
-			return fault.New(fault.Stale, "the agent %s has changed since you read it; nothing was saved", a.Name)
+			return Stale("the agent " + a.Name)
 		}
 		return err
 	})

@@ -110,10 +110,13 @@ func (h *Hold) Append(b Batch) (posted int, err error) {
 
 // row names what the next append locks first.
 func (h *Hold) row() string {
-	if h.run.Seq == 0 {
-		return cmp.Or(h.run.Key, h.run.ID)
+	switch {
+	case h.run.Seq > 0:
+		return h.run.ID
+	case h.run.Receipt != nil:
+		return h.run.Receipt.ID
 	}
-	return h.run.ID
+	return cmp.Or(h.run.Key, h.run.ID)
 }
 
 func (h *Hold) insert(ctx context.Context, tx *session, r *Run, b Batch) error {
@@ -129,6 +132,9 @@ func (h *Hold) insert(ctx context.Context, tx *session, r *Run, b Batch) error {
 	}
 	if err == nil {
 		err = keepFiles(ctx, tx, r)
+	}
+	if err == nil {
+		err = r.Receipt.ForRun(r.ID).commit(ctx, tx)
 	}
 	if err == nil && r.Turn != nil {
 		err = r.Turn.open(ctx, tx, r.ID)

@@ -18,9 +18,14 @@ type Deed struct {
 	Action  string    `json:"action"`  // such as request.approve or workflow.publish
 	Subject string    `json:"subject"` // an id or a name
 	Detail  any       `json:"detail,omitempty"`
+
+	Receipt *Receipt `json:"-"` // written only
 }
 
 func (d Deed) log(ctx context.Context, tx *session) error {
+	if err := d.Receipt.commit(ctx, tx); err != nil {
+		return err
+	}
 	now := time.Now()
 	actor, _ := auth.SplitNumbered(d.Actor) // the line's id says which person of that name it is
 	return tx.do(ctx, `INSERT INTO audit (id, at, actor, action, subject, detail) VALUES ($1, $2, $3, $4, $5, $6)`,

@@ -46,13 +46,18 @@ func (s *Store) Collections(ctx context.Context, shelf Shelf) ([]*Collection, er
 	return all(ctx, s.reader, scanCollection, `SELECT `+collectionColumns+` FROM collections WHERE kind = $1`, string(shelf))
 }
 
-// PutCollection makes a collection, or changes its description if one is given.
-func (s *Store) PutCollection(shelf Shelf, name string, description *string, d Deed) error {
+// PutCollection makes a collection, or changes its description if one is given. If was is given,
+// the stored one must still have its id and description, or be absent if was has no id.
+func (s *Store) PutCollection(shelf Shelf, name string, description *string, was *Collection, d Deed) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
-		now := time.Now()
-		return tx.do(ctx, `INSERT INTO collections (`+collectionColumns+`) VALUES ($1, $2, $3, COALESCE($4, ''), 0, 0, 0, '', 0, $5)
-			ON CONFLICT (kind, name) DO UPDATE SET description = COALESCE($4, collections.description)`,
-			NewID(now), string(shelf), name, description, millis(now))
+		now, stale := time.Now(), Stale("the "+string(shelf)+" "+name)
+		if was != nil && was.ID != "" {
+			return tx.require(ctx, stale, nil, `UPDATE collections SET description = COALESCE($1, description) WHERE id = $2 AND description = $3`,
+				description, was.ID, was.Description)
+		}
+		return tx.require(ctx, stale, nil, `INSERT INTO collections (`+collectionColumns+`) VALUES ($1, $2, $3, COALESCE($4, ''), 0, 0, 0, '', 0, $5)
+			ON CONFLICT (kind, name) DO UPDATE SET description = COALESCE($4, collections.description) WHERE $6`,
+			NewID(now), string(shelf), name, description, millis(now), was == nil)
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 
 func (t suite) shelve(s process, shelf Shelf, name string) *Collection {
 	t.Helper()
-	t.ok(s.PutCollection(shelf, name, nil, Deed{}))
+	t.ok(s.PutCollection(shelf, name, nil, nil, Deed{}))
 	c, err := s.Collection(t.Context(), shelf, name)
 	t.ok(err)
 	return c

@@ -16,6 +16,7 @@ var ErrAnswered = errors.New("the request has changed since it was read")
 // A Request is a request with every answer that it has taken, journaled yet or not.
 type Request struct {
 	journal.Request
+	Receipt *Receipt // written only: of the answer
 	open    bool
 	answers int
 }
@@ -99,6 +100,7 @@ func (s *Store) Answer(r *Request, a journal.Answer, now time.Time) error {
 	waited := sql.NullInt64{Int64: now.Sub(r.CreatedAt).Milliseconds(), Valid: answered.Answer != nil}
 	_, seq := journal.SplitID(r.ID)
 	deed := Deed{Actor: a.By, Action: "request." + string(a.Decision), Subject: r.ID, Detail: decision{r.Workflow, r.Step, r.Tool, r.Arguments, a}}
+	deed.Receipt = r.Receipt.ForRun(r.Run)
 	notices, err := s.remindersOf(&answered, r.answers+1, a, now)
 	if err != nil {
 		return err

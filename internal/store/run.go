@@ -24,6 +24,7 @@ type Run struct {
 	Restored  int         // its last event before it may have gone on in a database that is lost, or 0
 	Mark      *Mark       // written only: of the trigger that starts it
 	Turn      *DesignTurn // likewise, of the design chat
+	Receipt   *Receipt    // likewise, of the request that starts it
 
 	Files  map[string][]byte // written only: the files that it starts with, by ContentID
 	Origin string            // likewise: the run that it is a fork of, whose files it keeps too

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"pawl/internal/fault"
 	"pawl/internal/value"
 )
 
@@ -63,7 +62,8 @@ func (s *Store) Skills(ctx context.Context) ([]*Skill, error) {
 }
 
 // PutSkill stores a skill, and its revision's files if they are given. If was is given, the stored
-// skill must still have its origin and revision. A deed without an action is not logged.
+// skill must still have its origin and revision, or be absent if was has never been stored. A deed
+// without an action is not logged.
 func (s *Store) PutSkill(k, was *Skill, files map[string][]byte, d Deed) error {
 	return s.write(func(ctx context.Context, tx *session) error {
 		args := []any{
@@ -71,13 +71,18 @@ func (s *Store) PutSkill(k, was *Skill, files map[string][]byte, d Deed) error {
 			k.Problem, millis(k.CheckedAt), millis(k.ChangedAt),
 		}
 		const set = ` SET origin = $2, revision = $3, git_commit = $4, description = $5, warnings = $6, problem = $7, checked_at = $8, changed_at = $9`
-		query := `INSERT INTO skills (` + skillColumns + `) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (name) DO UPDATE` + set
-		if was != nil {
+		query := `INSERT INTO skills (` + skillColumns + `) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (name) DO `
+		switch {
+		case was == nil:
+			query += `UPDATE` + set
+		case was.CheckedAt.IsZero():
+			query += `NOTHING`
+		default:
 			query, args = `UPDATE skills`+set+` WHERE name = $1 AND origin = $10 AND revision = $11`, append(args, string(value.Encode(was.Origin)), was.Revision)
 		}
 		saved, err := tx.exec(ctx, query, args...)
 		if err == nil && saved == 0 {
-			err = fault.New(fault.Stale, "the skill %s was changed meanwhile", k.Name)
+			err = Stale("the skill " + k.Name)
 		}
 		for path, data := range files {
 			if err == nil {

@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
 	"slices"
 	"time"
 
@@ -18,8 +20,17 @@ type User struct {
 	Disabled  bool      `json:"disabled"`
 	Subject   string    `json:"subject,omitempty"` // at the OIDC provider, if that signs them in
 	CreatedAt time.Time `json:"created_at"`
+	Hash      string    `json:"etag"` // set by User, Users and ChangeUser
 
 	Password string `json:"-"` // its hash
+}
+
+// ETag identifies the person, with all that an admin can read of them.
+func (u *User) ETag() string { return u.Hash }
+
+func (u *User) hash() {
+	sum := sha256.Sum256(value.Encode([]any{u.Person(), u.Roles, u.Groups, u.Email, u.Disabled}))
+	u.Hash = hex.EncodeToString(sum[:16])
 }
 
 const userColumns = `users.name, users.roles, users.memberships, users.email, users.disabled, users.subject, users.password, users.created_at,
@@ -31,7 +42,9 @@ func (u *User) columns() []any {
 
 func scanUser(rows *sql.Rows) (*User, error) {
 	var u User
-	return &u, rows.Scan(u.columns()...)
+	err := rows.Scan(u.columns()...)
+	u.hash()
+	return &u, err
 }
 
 // User returns one user.
@@ -82,6 +95,7 @@ func (s *Store) ChangeUser(name string, change func(*User) (*Deed, error)) (chan
 				return err
 			}
 		}
+		u.hash()
 		err = tx.do(ctx, `INSERT INTO users (name, roles, memberships, email, disabled, subject, password, created_at, number, since)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (name) DO UPDATE SET roles = excluded.roles, memberships = excluded.memberships,
 			email = excluded.email, disabled = excluded.disabled, subject = excluded.subject, password = excluded.password`,

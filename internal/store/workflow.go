@@ -114,9 +114,12 @@ func (s *Store) Versions(ctx context.Context, id string, below, limit int) ([]*V
 // Absent is the hash of a draft that does not exist.
 const Absent = "absent"
 
-func stale(id string) error {
-	return fault.New(fault.Stale, "the draft of %s has changed since you read it; nothing was saved", id)
+// Stale returns the error of a change that was based on an old reading of something.
+func Stale(what string) error {
+	return fault.New(fault.Stale, "%s has changed since you read it; nothing was saved", what)
 }
+
+func stale(id string) error { return Stale("the draft of " + id) }
 
 // SaveDraft replaces or makes a draft. Unless was is empty, that must be the hash of the one it replaces.
 func (s *Store) SaveDraft(id string, e Edition, was string, d Deed) error {

@@ -23,3 +23,13 @@ CREATE TABLE home (identity TEXT NOT NULL);
 CREATE TABLE recovery (restored_at BIGINT NOT NULL, served_at BIGINT, open BOOLEAN NOT NULL);
 -- The last event of a run that may have gone on in a database that is lost, or 0.
 ALTER TABLE runs ADD COLUMN restored BIGINT NOT NULL DEFAULT 0;
+-- What each request with an Idempotency-Key has made.
+CREATE TABLE receipts (
+    id         TEXT PRIMARY KEY, -- the hash of the key, its caller and its address
+    request    TEXT NOT NULL,    -- the hash of what was asked; empty if that is not known
+    made       TEXT NOT NULL,
+    expires_at BIGINT            -- NULL: made is a run, and the receipt goes with it
+);
+CREATE INDEX receipts_by_expiry ON receipts (expires_at) WHERE expires_at IS NOT NULL;
+CREATE INDEX receipts_by_run ON receipts (made) WHERE expires_at IS NULL;
+INSERT INTO receipts (id, request, made) SELECT start_key, '', id FROM runs WHERE start_key IS NOT NULL AND starter <> '';

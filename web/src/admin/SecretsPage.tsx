@@ -16,9 +16,8 @@ export default function SecretsPage() {
 
   async function submit({ name: typed = "", value = "" }: Record<string, string>) {
     const name = editing?.name ?? typed.trim();
-    if (typed && secrets.some((secret) => secret.name === name))
-      throw new Error(`There is already a secret called ${name}. Replace its value from its menu.`);
-    await change("PUT /secrets/{name}", { path: { name }, body: { value: value.replace(/\r?\n$/, "") } });
+    const header = editing?.name ? {} : { "If-None-Match": "*" };
+    await change("PUT /secrets/{name}", { path: { name }, header, body: { value: value.replace(/\r?\n$/, "") } });
     notify(`${name} is stored.`);
   }
 

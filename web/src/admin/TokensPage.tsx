@@ -93,7 +93,11 @@ function TokenDialog({ onIssued, onClose }: { onIssued: (issued: Issued) => void
         />
         <NativeSelect name="expires_in" label="Expires" data={lives} defaultValue="90d" />
       </SimpleGrid>
-      <RolesInput value={roles} onChange={setRoles} description="The token holds only these. Its user gains them too." />
+      <RolesInput
+        value={roles}
+        onChange={setRoles}
+        description="The token holds only these. A new user gets them, and an existing one must have them."
+      />
     </FormModal>
   );
 }

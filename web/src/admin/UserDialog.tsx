@@ -1,10 +1,21 @@
 import { Alert, TagsInput, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { api, refresh, type Schema, useApi } from "@/api";
+import { change, refresh, type Schema, useApi } from "@/api";
 import { FormModal } from "@/ui";
 import { RolesInput } from "./roles";
 
 export type User = Schema<"StoreUser">;
+
+/** Holds only what was edited. A list is sent whole, so it must not have changed since it was read. */
+function changesTo(user: User, now: Pick<User, "roles" | "groups" | "email">) {
+  const edited = <T,>(list: T[], was: T[]) => (list.length === was.length && list.every((item) => was.includes(item)) ? undefined : list);
+  const body = {
+    roles: edited(now.roles, user.roles),
+    groups: edited(now.groups, user.groups),
+    email: now.email === (user.email ?? "") ? undefined : now.email,
+  };
+  return { header: { "If-Match": body.roles || body.groups ? user.etag : "*" }, body };
+}
 
 type Props = { user?: User; onAdded: (user: User) => Promise<unknown>; onClose: () => void };
 
@@ -13,10 +24,10 @@ export function UserDialog({ user, onAdded, onClose }: Props) {
   const [roles, setRoles] = useState(user?.roles ?? ["requester" as const]);
   const [groups, setGroups] = useState(user?.groups ?? []);
 
-  async function submit({ name = user?.name ?? "", email }: Record<string, string>) {
-    const header = user ? {} : { "If-None-Match": "*" };
-    const saved = await api("PUT /users/{name}", { path: { name: name.trim() }, header, body: { roles, groups, email } });
-    await refresh("/users", "/groups");
+  async function submit({ name = user?.name ?? "", email = "" }: Record<string, string>) {
+    const input = user ? changesTo(user, { roles, groups, email }) : { header: { "If-None-Match": "*" }, body: { roles, groups, email } };
+    const saved = await change("PUT /users/{name}", { path: { name: name.trim() }, ...input });
+    await refresh("/groups");
     if (!user) await onAdded(saved);
   }
 

@@ -8,9 +8,11 @@ import { RoleBadges } from "./roles";
 import { type Issued, ShownOnce } from "./ShownOnce";
 import { type User, UserDialog } from "./UserDialog";
 
-function sanctions({ name, disabled }: User): Action[] {
+function sanctions({ name, disabled, etag }: User): Action[] {
   const path = { name };
-  const toggle = () => change("PUT /users/{name}", { path, body: { disabled: !disabled } }).catch(notifyError);
+  // Enabling gives back all their rights, so those must be the ones that are shown.
+  const header = { "If-Match": disabled ? etag : "*" };
+  const toggle = () => change("PUT /users/{name}", { path, header, body: { disabled: !disabled } }).catch(notifyError);
   const remove = () => change("DELETE /users/{name}", { path }).then(() => refresh("/groups", "/tokens"), notifyError);
   return [
     disabled
@@ -25,7 +27,12 @@ function sanctions({ name, disabled }: User): Action[] {
       icon: IconTrash,
       danger: true,
       run: () =>
-        confirm(`Remove ${name}?`, "Their tokens go with them. Their runs and their lines in the audit log stay.", "Remove", remove),
+        confirm(
+          `Remove ${name}?`,
+          "Their tokens go with them. Their runs and their lines in the audit log stay, and do not pass to a later user of this name.",
+          "Remove",
+          remove,
+        ),
     },
   ];
 }

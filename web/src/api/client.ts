@@ -65,8 +65,11 @@ function addressOf(route: Route, { path, query }: Parts = {}) {
 }
 
 /** Calls a route and returns its raw answer, or throws a Problem. A body that is text or a file is sent as it is. */
-export async function send<R extends Route>(route: R, ...[input, signal]: Arguments<R, AbortSignal>): Promise<Response> {
-  const parts = (input ?? {}) as Parts;
+export function send<R extends Route>(route: R, ...[input, signal]: Arguments<R, AbortSignal>): Promise<Response> {
+  return sendParts(route, (input ?? {}) as Parts, signal);
+}
+
+async function sendParts(route: Route, parts: Parts, signal?: AbortSignal): Promise<Response> {
   const headers = new Headers(pairs(parts.header));
   let body = parts.body as string | Blob | undefined;
   if (typeof parts.body === "object" && !(parts.body instanceof Blob)) {
@@ -84,7 +87,30 @@ export async function send<R extends Route>(route: R, ...[input, signal]: Argume
   throw new Problem(problem.reason ?? problem.detail, problem.code, problem.diagnostics);
 }
 
+/** The idempotency keys of the requests that are under way, or whose outcome is not known. */
+const unsettled = new Map<string, string>();
+
+/** Gives a request the key that the same one has had, so that a double click or a try after a lost reply makes nothing twice. */
+async function once<T>(route: Route, parts: Parts, call: (keyed: Parts) => Promise<T>): Promise<T> {
+  const { body } = parts;
+  const request = toJSON([route, { ...parts, body: body instanceof File ? [body.name, body.size, body.lastModified] : body }]);
+  // Plain HTTP has no randomUUID.
+  const key = unsettled.get(request) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  unsettled.set(request, key);
+  try {
+    const output = await call({ ...parts, header: { ...parts.header, "Idempotency-Key": key } });
+    unsettled.delete(request);
+    return output;
+  } catch (error) {
+    if (error instanceof Problem && error.code !== "unavailable" && error.code !== "internal") unsettled.delete(request);
+    throw error;
+  }
+}
+
 /** Calls a route and returns its JSON, or throws a Problem. */
-export async function api<R extends Route>(route: R, ...rest: Arguments<R, AbortSignal>): Promise<Output<R>> {
-  return parseReply(await (await send(route, ...rest)).text()) as Output<R>;
+export function api<R extends Route>(route: R, ...[input, signal]: Arguments<R, AbortSignal>): Promise<Output<R>> {
+  const call = async (parts: Parts) => parseReply(await (await sendParts(route, parts, signal)).text()) as Output<R>;
+  const parts = (input ?? {}) as Parts;
+  // What can be aborted only reads.
+  return route.startsWith("POST ") && !signal ? once(route, parts, call) : call(parts);
 }

@@ -1302,7 +1302,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Read a user */
+        get: operations["user"];
         /** Add or change a user */
         put: operations["putUser"];
         post?: never;
@@ -1723,6 +1724,7 @@ export interface components {
         Collection: {
             count: number;
             description: string;
+            etag: string;
             name: string;
             passages: number;
             search: string;
@@ -2898,6 +2900,7 @@ export interface components {
             commit?: string;
             description: string;
             error?: string;
+            etag: string;
             files?: components["schemas"]["StoreSkillFile"][];
             name: string;
             path?: string;
@@ -2973,6 +2976,7 @@ export interface components {
             created_at: string;
             disabled: boolean;
             email?: string;
+            etag: string;
             groups: string[];
             name: string;
             roles: components["schemas"]["AuthRole"][];
@@ -3843,6 +3847,7 @@ export interface operations {
             /** @description Done */
             200: {
                 headers: {
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
@@ -3863,7 +3868,10 @@ export interface operations {
     putBucket: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                "If-Match"?: string;
+                "If-None-Match"?: string;
+            };
             path: {
                 name: string;
             };
@@ -3880,6 +3888,7 @@ export interface operations {
             /** @description Done */
             200: {
                 headers: {
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
@@ -3969,7 +3978,9 @@ export interface operations {
     addEntry: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path: {
                 name: string;
             };
@@ -4051,6 +4062,7 @@ export interface operations {
             /** @description Done */
             200: {
                 headers: {
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
@@ -4199,7 +4211,9 @@ export interface operations {
                 wait?: string;
                 after?: number;
             };
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -4268,7 +4282,9 @@ export interface operations {
                 wait?: string;
                 after?: number;
             };
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -4416,6 +4432,7 @@ export interface operations {
             /** @description Done */
             200: {
                 headers: {
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
@@ -4436,7 +4453,10 @@ export interface operations {
     putKnowledge: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                "If-Match"?: string;
+                "If-None-Match"?: string;
+            };
             path: {
                 name: string;
             };
@@ -4453,6 +4473,7 @@ export interface operations {
             /** @description Done */
             200: {
                 headers: {
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
@@ -4542,7 +4563,9 @@ export interface operations {
             query: {
                 document: string;
             };
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path: {
                 name: string;
             };
@@ -4694,6 +4717,7 @@ export interface operations {
             /** @description Done */
             200: {
                 headers: {
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
@@ -4968,7 +4992,9 @@ export interface operations {
                 wait?: string;
                 after?: number;
             };
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -5269,7 +5295,9 @@ export interface operations {
                 wait?: string;
                 after?: number;
             };
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -5387,7 +5415,9 @@ export interface operations {
                 wait?: string;
                 after?: number;
             };
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -5704,7 +5734,9 @@ export interface operations {
                 wait?: string;
                 after?: number;
             };
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -5841,7 +5873,9 @@ export interface operations {
     putSecret: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                "If-None-Match"?: string;
+            };
             path: {
                 name: string;
             };
@@ -6036,7 +6070,11 @@ export interface operations {
     addSkill: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+                "If-Match"?: string;
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -6060,6 +6098,7 @@ export interface operations {
             /** @description Done */
             200: {
                 headers: {
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
@@ -6091,6 +6130,7 @@ export interface operations {
             /** @description Done */
             200: {
                 headers: {
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
@@ -6189,6 +6229,7 @@ export interface operations {
             /** @description Done */
             200: {
                 headers: {
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
@@ -6274,7 +6315,9 @@ export interface operations {
     createToken: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -6438,10 +6481,43 @@ export interface operations {
             };
         };
     };
+    user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoreUser"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
     putUser: {
         parameters: {
             query?: never;
             header?: {
+                "If-Match"?: string;
                 "If-None-Match"?: string;
             };
             path: {
@@ -6464,6 +6540,7 @@ export interface operations {
             /** @description Done */
             200: {
                 headers: {
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
@@ -6515,7 +6592,9 @@ export interface operations {
     invite: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path: {
                 name: string;
             };
@@ -6582,7 +6661,9 @@ export interface operations {
     createWorkflow: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -6829,7 +6910,9 @@ export interface operations {
                 wait?: string;
                 after?: number;
             };
-            header?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
             path: {
                 name: string;
             };
@@ -6980,6 +7063,7 @@ export interface operations {
             header?: {
                 "If-Match"?: string;
                 "If-None-Match"?: string;
+                "Idempotency-Key"?: string;
             };
             path: {
                 name: string;
@@ -7015,6 +7099,7 @@ export interface operations {
             header?: {
                 "If-Match"?: string;
                 "If-None-Match"?: string;
+                "Idempotency-Key"?: string;
             };
             path: {
                 name: string;
@@ -7056,6 +7141,7 @@ export interface operations {
             header?: {
                 "If-Match"?: string;
                 "If-None-Match"?: string;
+                "Idempotency-Key"?: string;
             };
             path: {
                 name: string;
@@ -7129,6 +7215,7 @@ export interface operations {
             header?: {
                 "If-Match"?: string;
                 "If-None-Match"?: string;
+                "Idempotency-Key"?: string;
             };
             path: {
                 name: string;

@@ -28,10 +28,11 @@ export function SkillDialog({ skill, onClose }: { skill?: Skill; onClose: () => 
   const navigate = useNavigate();
   const [way, setWay] = useState(skill && !skill.url ? "file" : "git");
   const [files, setFiles] = useState<File[]>([]);
+  const [etag] = useState(skill?.etag); // of the source that the form began with
 
   async function submit({ name = skill?.name, url, ref, path, secret, user }: Record<string, string>) {
     const body = { name, url, ref, path, secret, user, ...(way !== "git" && (await contentOf(files))) };
-    await navigate(pageOf("skills", (await change("POST /skills", { body })).name));
+    await navigate(pageOf("skills", (await change("POST /skills", { header: { "If-Match": etag }, body })).name));
   }
 
   function choose(other: string) {

@@ -47,10 +47,10 @@ export function SearchMode({ collection: { search } }: { collection: Collection 
 /** Makes a collection or a bucket, or describes one anew. */
 export function CollectionDialog({ kind, collection, onClose }: { kind: Kind; collection?: Collection; onClose: () => void }) {
   const navigate = useNavigate();
+  const [etag] = useState(collection?.etag); // of the description that the form began with
   async function submit({ name = collection?.name ?? "", description }: Record<string, string>) {
-    // A name that is taken opens that collection, and must not blank its description.
-    const body = { description: collection ? description : description || undefined };
-    const saved = await change(`PUT /${kind}/{name}`, { path: { name: name.trim() }, body });
+    const header = etag ? { "If-Match": etag } : { "If-None-Match": "*" };
+    const saved = await change(`PUT /${kind}/{name}`, { path: { name: name.trim() }, header, body: { description } });
     if (!collection) await navigate(pageOf(kind, saved.name));
   }
   return (

@@ -50,7 +50,7 @@ export function ForkDialog({ run, steps, passes, onClose }: Props) {
           <Button variant="default" onClick={onClose}>
             Cancel
           </Button>
-          <Button disabled={!preview.data} loading={fork.isPending} onClick={() => fork.mutate()}>
+          <Button disabled={!preview.data} loading={fork.isPending || fork.isSuccess} onClick={() => fork.mutate()}>
             Start the fork
           </Button>
         </Group>

@@ -17,19 +17,14 @@ export default function StartPage() {
   );
 }
 
-type Given = { entries: Entries; mail: File | null };
-
-// Sending the same form again after a lost answer gets the same run. Plain HTTP has no randomUUID.
-const keyed = (given: Given) => ({ ...given, key: crypto.getRandomValues(new Uint32Array(4)).join("-") });
-
 function StartForm({ offer }: { offer: Schema<"Offer"> }) {
   const navigate = useNavigate();
-  const [{ entries, mail, key }, setGiven] = useState(() => keyed({ entries: {}, mail: null }));
+  const [entries, setEntries] = useState<Entries>({});
+  const [mail, setMail] = useState<File | null>(null);
   const start = useMutation({
     mutationFn: async () =>
       api("POST /workflows/{name}/runs", {
         path: { name: offer.id },
-        header: { "Idempotency-Key": key },
         body: { ...(await valuesOf(offer.form, entries)), mail: mail ? await base64(mail) : undefined },
       }),
     onSuccess: (run) => navigate(`/runs/${run.id}?tab=activity`),
@@ -58,20 +53,26 @@ function StartForm({ offer }: { offer: Schema<"Offer"> }) {
                 clearable
                 clearButtonProps={{ "aria-label": "Clear the mail" }}
                 value={mail}
-                onChange={(mail) => setGiven(keyed({ entries, mail }))}
+                onChange={setMail}
               />
               <Divider label="or write one" />
             </>
           )}
           {offer.form.length > 0 ? (
-            <FieldsForm fields={offer.form} entries={entries} onChange={(entries) => setGiven(keyed({ entries, mail }))} />
+            <FieldsForm fields={offer.form} entries={entries} onChange={setEntries} />
           ) : (
             <Text size="sm" c="dimmed">
               This workflow needs nothing from you to start.
             </Text>
           )}
           <ErrorNote error={start.error} />
-          <Button type="submit" size="md" ml={{ sm: "auto" }} loading={start.isPending} leftSection={<IconPlayerPlay size={18} />}>
+          <Button
+            type="submit"
+            size="md"
+            ml={{ sm: "auto" }}
+            loading={start.isPending || start.isSuccess}
+            leftSection={<IconPlayerPlay size={18} />}
+          >
             Start
           </Button>
         </Stack>
