@@ -33,6 +33,7 @@ func TestRunsAndAuditLinesStayWithARemovedUser(t *testing.T) {
 	second.get("/runs").has("runs.id", list(own.ID))
 	second.answer(own, `{"decision": "approve"}`).is(http.StatusOK).has("status", "succeeded")
 	s.admin.get("/runs").has("runs.starter", list("ann", "ann#1", "ann#1"))
+	s.admin.get("/runs/"+old.ID).has("starter", "ann#1")
 	s.admin.get("/audit?actor=ann").has("entries.action", list("request.approve"))
 	s.admin.get("/audit?actor=ann%231").has("entries.action", list("run.stop")).has("entries.actor", list("ann#1"))
 }

@@ -53,8 +53,19 @@ type RunInput struct {
 
 var anyRole = []auth.Role{auth.Developer, auth.Approver, auth.Requester}
 
-// Run returns a run.
+// Run returns a run. Its starter is numbered if their name has passed to another.
 func (a *App) Run(ctx context.Context, in RunInput) (*machine.Run, error) {
+	run, err := a.readRun(ctx, in)
+	if err != nil || run.Starter == "" {
+		return run, err
+	}
+	namesakes, err := a.store.Namesakes(context.WithoutCancel(ctx)) // a wait that is cut short still gives the run
+	shown := *run
+	shown.Starter = namesakes.In(run.ID, run.Starter)
+	return &shown, err
+}
+
+func (a *App) readRun(ctx context.Context, in RunInput) (*machine.Run, error) {
 	s, _, err := a.visibleRun(ctx, in.ID)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ CREATE TABLE people (
     subject TEXT NOT NULL, -- at the OIDC provider
     PRIMARY KEY (name, number)
 );
+CREATE INDEX people_namesakes ON people (name, number) WHERE number > 1;
 INSERT INTO people (name, number, since, subject) SELECT subject, ROW_NUMBER() OVER (PARTITION BY subject ORDER BY id), id, '' FROM audit WHERE action = 'user.add';
 UPDATE people SET since = '' WHERE number = 1;
 ALTER TABLE users ADD COLUMN number BIGINT NOT NULL DEFAULT 1;
