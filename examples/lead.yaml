@@ -10,9 +10,9 @@ fields:
   message: {type: text, description: What are you looking for?}
   kind:                            # a small model seldom picks "other", so the usual kinds have names
     type: choice
-    options: [lead, vendor, applicant, spam, other]
-    description: "lead: wants to buy from us. vendor: wants to sell to us. applicant: wants a job. spam: a scam, a test or nonsense"
-  letter: {type: text, description: "Our reply, from its greeting to its end, in the sender's language"}
+    options: [lead, advertiser, applicant, spam, other]
+    description: "lead: wants to buy or order our goods. advertiser: wants to sell us something. applicant: wants a job. spam: a scam, a test or nonsense"
+  letter: {type: text, description: "A new mail from us to the sender, in their language. It greets and thanks them first, and has no placeholder"}
   answers: {type: number, description: How many mails the lead has sent since}
 
 trigger:

@@ -7,9 +7,9 @@ fields:
   kind:
     type: choice
     options: [refund, question, other]
-    description: "refund: they ask for money back. question: they ask anything else about an order. other: not a customer's mail"
+    description: "refund: they ask for money back. question: any other wish of a customer, such as an exchange. other: advertising or spam"
   order_id: {type: text, description: "The order's number, as the mail gives it"}
-  amount: {type: number, description: "What the customer asks back, in euros"}
+  amount: {type: number, description: "The sum that the customer asks back, in euros. No value unless they ask for money"}
   refund_id: {type: text, optional: true, description: Filled only once a refund has been paid}
 
 trigger:

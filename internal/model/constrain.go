@@ -3,8 +3,10 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -60,8 +62,21 @@ func (p *prompt) constrain() {
 		rules.WriteString("\n# Your reply\nEach reply is one line of JSON that calls one tool, whose result you then get:\n" +
 			`{"thought": "one short sentence: what you know, and what to do next", "call": {"name": "the tool", "arguments": {…}}}`)
 	}
-	p.system += rules.String()
+	p.system = maskExamples(p.system + rules.String())
 	p.format, p.exact = json.RawMessage(typed(closedObject(form))), true
+}
+
+var exampleID = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)((?:such as|e\.g\.|for example)[,:]? "?[a-z]+[-_]?)(\d{3,})`)
+})
+
+// maskExamples turns "such as A-1001" into "such as A-####". Where its input names no order, a
+// small model would take the example, which may be a real one.
+func maskExamples(text string) string {
+	return exampleID().ReplaceAllStringFunc(text, func(example string) string {
+		parts := exampleID().FindStringSubmatch(example)
+		return parts[1] + strings.Repeat("#", len(parts[2]))
+	})
 }
 
 // argumentsSchema returns a tool's schema in a form that can stand inside another. A small model

@@ -14,7 +14,7 @@ import (
 
 var (
 	lookTool = chat.Tool{Name: "look", Description: "Looks an order up.",
-		Schema: []byte(`{"$defs":{"id":{"type":"string","minLength":2,"description":"Its number"}},"properties":{"id":{"$ref":"#/$defs/id"},"all":{"type":"boolean"}},"required":["id"]}`)}
+		Schema: []byte(`{"$defs":{"id":{"type":"string","minLength":2,"description":"Its number, such as A-1001"}},"properties":{"id":{"$ref":"#/$defs/id"},"all":{"type":"boolean"}},"required":["id"]}`)}
 	endTool = chat.Tool{Name: "finish", Ends: true,
 		Schema: []byte(`{"properties":{"fields":{"type":"object","properties":{"n":{"type":["number","null"]}},"required":["n"]},"answer":{"type":"string"}},"required":["fields"]}`)}
 	usedTool = chat.Tool{Name: "used", Barred: true, Schema: []byte(`{}`)}
@@ -90,7 +90,7 @@ func TestAConstrainedReplyIsACall(t *testing.T) {
 		if sent := p.sent().Raw; p.sent().Get("tools").Exists() || !strings.Contains(sent, strings.Trim(quoted(lookReply), `"`)) || !strings.Contains(sent, `Result of look:\ndone`) {
 			t.Errorf("the conversation is not in words: %s", sent)
 		}
-		mentions(t, p.sent().Raw, `look {\"id\": string (Its number), \"all\"?: boolean}`, "Looks an order up.")
+		mentions(t, p.sent().Raw, `look {\"id\": string (Its number, such as A-####), \"all\"?: boolean}`, "Looks an order up.")
 		schema := compile(t, p.sent().Get(schemaPaths[api]).Raw)
 		for text, fits := range map[string]bool{
 			lookReply: true,
