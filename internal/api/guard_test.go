@@ -27,6 +27,10 @@ func TestEveryReplacementCanBeConditional(t *testing.T) {
 			t.Errorf("give %s a Guard, and add it to edits", pattern)
 		}
 	}
+	onBothDatabases(t, replaceConditionally)
+}
+
+func replaceConditionally(t *testing.T) {
 	model := "models: {default: {api: openai-chat, name: unused, url: '$URL'}}"
 	s := newSite(t, model)
 	for pattern, body := range edits {

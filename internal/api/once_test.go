@@ -101,7 +101,21 @@ func (p *person) count(what string) int {
 	return len(p.get("/audit?action=" + what).at("entries").([]any))
 }
 
-func TestRepeatsOnTwoNodesMakeOneThing(t *testing.T) {
+// onBothDatabases runs a test whose point is how concurrent transactions meet.
+func onBothDatabases(t *testing.T, test func(*testing.T)) {
+	t.Run("sqlite", func(t *testing.T) {
+		storetest.SQLiteOnly(t)
+		test(t)
+	})
+	t.Run("postgres", func(t *testing.T) {
+		t.Setenv(storetest.Variable, storetest.StartPostgres(t).Database(t))
+		test(t)
+	})
+}
+
+func TestRepeatsOnTwoNodesMakeOneThing(t *testing.T) { onBothDatabases(t, repeatOnTwoNodes) }
+
+func repeatOnTwoNodes(t *testing.T) {
 	model := modeltest.Start(t, func(modeltest.Request) modeltest.Reply { return modeltest.Say("Done.") })
 	s := newSite(t, "models: {default: {api: openai-chat, name: m, url: '"+model.URL+"'}}")
 	nodes := []*person{s.admin, {site: s.twin(), token: s.admin.token, http: s.admin.http}}
