@@ -1,19 +1,20 @@
 package model
 
 import (
-	"context"
 	"encoding/json"
-	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/tidwall/gjson"
 )
 
-// anthropicMaxTokens is sent when the operator sets no limit, because the API demands one.
-const anthropicMaxTokens = 16384
+const (
+	anthropicVersion = "2026-10-21"
+
+	// anthropicMaxTokens is sent when the operator sets no limit, because the API demands one.
+	anthropicMaxTokens = 16384
+)
 
 // anthropicMessages is Anthropic's Messages API.
 type anthropicMessages struct{}
@@ -55,22 +56,10 @@ func shapeOnly(text string) string {
 	return s.String()
 }
 
-func (anthropicMessages) client(e endpoint) (poster, error) {
-	options := []option.RequestOption{
-		option.WithoutEnvironmentDefaults(), option.WithoutOpenTelemetry(), option.WithMaxRetries(0), option.WithStreamIdleTimeout(0),
-		option.WithBaseURL(strings.TrimSuffix(strings.TrimSuffix(e.url, "/"), "/v1")), option.WithHTTPClient(e.http),
-	}
-	if e.key != "" {
-		options = append(options, option.WithAPIKey(e.key))
-	}
-	for name, value := range e.headers {
-		options = append(options, option.WithHeader(name, value))
-	}
-	client := anthropic.NewClient(options...)
-	return func(ctx context.Context, body []byte) (response *http.Response, err error) {
-		err = client.Post(ctx, "v1/messages", body, &response)
-		return response, err
-	}, nil
+func (anthropicMessages) target(base *url.URL, e endpoint) target {
+	t := bearerTarget(withoutV1(base).JoinPath("v1/messages"), e.key)
+	t.header.Set("Anthropic-Version", anthropicVersion)
+	return t
 }
 
 type anthropicBlock struct {

@@ -1,17 +1,16 @@
 package model
 
 import (
-	"context"
 	"encoding/json"
-	"net/http"
+	"net/url"
 
 	"github.com/tidwall/gjson"
 )
 
 // An api is one provider's wire format.
 //
-// The providers' SDKs address and authenticate each request. The bodies are written and read here,
-// because the SDKs' own types round numbers, drop other servers' fields and are slow to decode.
+// The providers' SDKs are not used: their types round numbers, drop other servers' fields and are
+// slow to decode and to compile.
 type api interface {
 	// traits says how the named model at this address wants to be addressed.
 	traits(name, address string) traits
@@ -21,14 +20,11 @@ type api interface {
 	constraint(schema json.RawMessage) map[string]any
 	// conversation returns the other keys, as a struct.
 	conversation(p *prompt) any
-	// client returns the SDK's way to post a request.
-	client(e endpoint) (poster, error)
+	// target returns where to post a request, under the endpoint's parsed address.
+	target(base *url.URL, e endpoint) target
 	// reader returns a function that adds each event of a stream, or one whole reply, to a.
 	reader(a *answer) func(event gjson.Result)
 }
-
-// A poster sends a request. It returns any response that came, even with an error.
-type poster func(ctx context.Context, body []byte) (*http.Response, error)
 
 // traits are the rules that a request must keep to, beyond its API's format.
 type traits struct {

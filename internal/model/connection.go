@@ -14,7 +14,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"pawl/internal/config"
-	"pawl/internal/egress"
 	"pawl/internal/fault"
 )
 
@@ -34,7 +33,7 @@ type endpoint struct {
 type connection struct {
 	endpoint
 	traits traits
-	post   poster
+	target target
 	price  func() *config.Price
 	fixed  bool // the price is the operator's own
 	// The start of each request's JSON.
@@ -110,8 +109,8 @@ func hostOf(text string) string {
 	return strings.ToLower(address.Hostname())
 }
 
-func (m *model) open(e endpoint) (c *connection, err error) {
-	c = &connection{endpoint: e, fixed: m.Price != nil}
+// check returns the endpoint's parsed address, or says which setting cannot be sent.
+func (m *model) check(e endpoint) (*url.URL, error) {
 	switch {
 	case hostOf(e.url) == "":
 		return nil, fmt.Errorf("%s is not an http:// or https:// address", m.setting("url"))
@@ -123,8 +122,17 @@ func (m *model) open(e endpoint) (c *connection, err error) {
 			return nil, fmt.Errorf("%s is not a valid HTTP header", m.setting("headers."+name))
 		}
 	}
+	return url.Parse(e.url)
+}
+
+func (m *model) open(e endpoint) (*connection, error) {
+	base, err := m.check(e)
+	if err != nil {
+		return nil, err
+	}
+	c := &connection{endpoint: e, target: e.api.target(base, e), fixed: m.Price != nil}
 	if c.http == nil {
-		c.http = guard(egress.Client(e.url))
+		c.http = newClient(e.url)
 	}
 	c.traits = e.api.traits(strings.ToLower(e.name), e.url)
 	switch c.traits.identity = m.API + "/" + e.name; e.route {
@@ -137,8 +145,7 @@ func (m *model) open(e endpoint) (c *connection, err error) {
 	if c.withTools, c.withoutTools, err = m.encodeSettings(e, map[string]any{}); err != nil {
 		return nil, err
 	}
-	c.post, err = e.api.client(c.endpoint)
-	return c, err
+	return c, nil
 }
 
 // encodeSettings lays the model's settings over those of one request.

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -10,14 +9,12 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
 	"pawl/internal/chat"
 	"pawl/internal/config"
-	"pawl/internal/egress"
 	"pawl/internal/secret"
 )
 
@@ -81,11 +78,20 @@ func (e *Embedder) Embed(ctx context.Context, texts []string, purpose Purpose) (
 
 func (e *Embedder) exchange(ctx context.Context, texts []string, purpose Purpose) ([][]float32, *chat.Failure) {
 	m := &e.model
-	request, client, err := e.request(ctx, texts, purpose)
+	at, err := m.resolve(ctx)
 	if err != nil {
 		return nil, fail(chat.Permanent, "%v", err)
 	}
-	response, err := client.Do(request)
+	to, body, err := e.request(at, texts, purpose)
+	if err != nil {
+		return nil, fail(chat.Permanent, "%v", err)
+	}
+	client, ok := e.clients.Load(at.url)
+	if !ok {
+		client, _ = e.clients.LoadOrStore(at.url, newClient(at.url))
+	}
+	at.http = client.(*http.Client)
+	response, err := at.post(ctx, to, body)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, fail(chat.Passing, "no answer in time: check the server at %s", m.setting("url"))
@@ -121,44 +127,24 @@ func (e *Embedder) exchange(ctx context.Context, texts []string, purpose Purpose
 	return vectors, nil
 }
 
-func (e *Embedder) request(ctx context.Context, texts []string, purpose Purpose) (*http.Request, *http.Client, error) {
-	m := &e.model
-	at, err := m.resolve(ctx)
+func (e *Embedder) request(at endpoint, texts []string, purpose Purpose) (to target, body []byte, err error) {
+	base, err := e.model.check(at)
 	if err != nil {
-		return nil, nil, err
-	}
-	address, err := url.Parse(at.url)
-	if err != nil || hostOf(at.url) == "" {
-		return nil, nil, fmt.Errorf("%s is not an http:// or https:// address", m.setting("url"))
+		return to, nil, err
 	}
 	texts = slices.Clone(texts)
 	for i := range texts {
 		texts[i] = e.prefixes[purpose] + texts[i]
 	}
-	path, body, keyHeader, key := "embeddings", e.options(map[string]any{"model": m.Name, "input": texts}), "Authorization", "Bearer "+at.key
-	if m.API == "gemini" {
-		path, body = e.geminiBatch(address.Path, texts, purpose)
-		keyHeader, key = "X-Goog-Api-Key", at.key
+	if e.model.API == "gemini" {
+		if !strings.Contains(base.Path, "/v1") {
+			base = base.JoinPath("v1beta")
+		}
+		body, err = json.Marshal(e.geminiBatch(geminiResource(at.name), texts, purpose))
+		return geminiTarget(base, at, "batchEmbedContents"), body, err
 	}
-	encoded, err := json.Marshal(body)
-	if err != nil {
-		return nil, nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.JoinPath(path).String(), bytes.NewReader(encoded))
-	if err != nil {
-		return nil, nil, err
-	}
-	if request.Header.Set("Content-Type", "application/json"); at.key != "" {
-		request.Header.Set(keyHeader, key)
-	}
-	for name, value := range at.headers {
-		request.Header.Set(name, value)
-	}
-	client, ok := e.clients.Load(at.url)
-	if !ok {
-		client, _ = e.clients.LoadOrStore(at.url, guard(egress.Client(at.url)))
-	}
-	return request, client.(*http.Client), nil
+	body, err = json.Marshal(e.options(map[string]any{"model": at.name, "input": texts}))
+	return bearerTarget(base.JoinPath("embeddings"), at.key), body, err
 }
 
 func (e *Embedder) options(request map[string]any) map[string]any {
@@ -166,14 +152,10 @@ func (e *Embedder) options(request map[string]any) map[string]any {
 	return request
 }
 
-func (e *Embedder) geminiBatch(base string, texts []string, purpose Purpose) (path string, body map[string]any) {
-	name := "models/" + strings.TrimPrefix(e.model.Name, "models/")
+func (e *Embedder) geminiBatch(name string, texts []string, purpose Purpose) map[string]any {
 	requests := make([]any, len(texts))
 	for i := range texts {
 		requests[i] = e.options(map[string]any{"model": name, "taskType": purpose, "content": geminiContent{Parts: []geminiPart{{Text: &texts[i]}}}})
 	}
-	if path = name + ":batchEmbedContents"; !strings.Contains(base, "/v1") {
-		path = "v1beta/" + path
-	}
-	return path, map[string]any{"requests": requests}
+	return map[string]any{"requests": requests}
 }

@@ -1,17 +1,14 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"net/http"
-	"path"
+	"net/url"
 	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"google.golang.org/genai"
 )
 
 const (
@@ -32,27 +29,27 @@ var (
 type gemini struct{}
 
 func (gemini) traits(name, address string) traits {
+	base, _ := url.Parse(address) // it has been checked
 	return traits{
 		maxTools: geminiMaxTools, schemas: plainRefs, gemini: true,
-		vertex: strings.HasSuffix(geminiRoot(address), vertexModels), imageResults: sinceGemini3.MatchString(name),
+		vertex: strings.HasSuffix(geminiRoot(base).Path, vertexModels), imageResults: sinceGemini3.MatchString(name),
 	}
 }
 
-// geminiRoot returns the address under which the models are. The SDK's default version, v1, lacks
+// geminiRoot returns the address under which the models are. Google's default version, v1, lacks
 // the preview models and the -latest names.
-func geminiRoot(address string) string {
-	address = strings.TrimSuffix(address, "/")
-	if strings.HasSuffix(address, vertexModels) {
-		return address
+func geminiRoot(base *url.URL) *url.URL {
+	path, version, models := strings.TrimSuffix(base.Path, "/"), "v1beta", ""
+	if strings.HasSuffix(strings.ToLower(base.Hostname()), "aiplatform.googleapis.com") {
+		version, models = "v1beta1", vertexModels
 	}
-	version, models := "/v1beta", ""
-	if strings.HasSuffix(hostOf(address), "aiplatform.googleapis.com") {
-		version, models = "/v1beta1", vertexModels
-	}
-	if geminiVersion.MatchString(address) {
+	switch {
+	case strings.HasSuffix(path, vertexModels):
+		version, models = "", ""
+	case geminiVersion.MatchString(path):
 		version = ""
 	}
-	return address + version + models
+	return base.JoinPath(version, models, ".")
 }
 
 func (gemini) settings(m *model, _ endpoint) map[string]any {
@@ -67,53 +64,27 @@ func (gemini) constraint(schema json.RawMessage) map[string]any {
 	return map[string]any{"generationConfig": map[string]any{"responseMimeType": "application/json", "responseJsonSchema": schema}}
 }
 
-// A geminiExchange is one call's bodies on their way round the SDK, which has no method for raw
-// ones and passes every number through a float64.
-type geminiExchange struct {
-	body     []byte
-	response *http.Response
+func (gemini) target(base *url.URL, e endpoint) target {
+	t := geminiTarget(geminiRoot(base), e, "streamGenerateContent")
+	t.url.RawQuery = strings.TrimSuffix("alt=sse&"+base.RawQuery, "&")
+	return t
 }
 
-type geminiExchangeKey struct{}
-
-func (gemini) client(e endpoint) (poster, error) {
-	options := genai.HTTPOptions{Headers: http.Header{}}
-	options.BaseURL, options.APIVersion = path.Split(geminiRoot(e.url)) // the SDK joins them again
-	for name, value := range e.headers {
-		options.Headers.Set(name, value)
+// geminiTarget returns the target of one of a model's methods.
+func geminiTarget(root *url.URL, e endpoint, method string) target {
+	t := target{root.JoinPath(geminiResource(e.name) + ":" + method), http.Header{}}
+	if e.key != "" {
+		t.header.Set("X-Goog-Api-Key", e.key)
 	}
-	client, err := genai.NewClient(context.Background(), &genai.ClientConfig{
-		Backend: genai.BackendGeminiAPI, HTTPOptions: options,
-		APIKey:     cmp.Or(e.key, "none"), // without one it takes the environment's
-		HTTPClient: &http.Client{Transport: transport(e.divert)},
-	})
-	if err != nil {
-		return nil, err
-	}
-	return func(ctx context.Context, body []byte) (*http.Response, error) {
-		exchange := &geminiExchange{body: body}
-		ctx = context.WithValue(ctx, geminiExchangeKey{}, exchange)
-		for _, err := range client.Models.GenerateContentStream(ctx, e.name, nil, nil) {
-			if err != nil {
-				return exchange.response, err
-			}
-		}
-		return exchange.response, nil
-	}, nil
+	return t
 }
 
-// divert sends the SDK's request with the exchange's body, and keeps the response from the SDK.
-func (e endpoint) divert(addressed *http.Request) (*http.Response, error) {
-	exchange := addressed.Context().Value(geminiExchangeKey{}).(*geminiExchange)
-	request, err := http.NewRequestWithContext(addressed.Context(), addressed.Method, addressed.URL.String(), bytes.NewReader(exchange.body))
-	if err != nil {
-		return nil, err
+// geminiResource returns a model's name with its collection.
+func geminiResource(name string) string {
+	if strings.HasPrefix(name, "tunedModels/") {
+		return name
 	}
-	request.Header = addressed.Header
-	if exchange.response, err = e.http.Transport.RoundTrip(request); err != nil {
-		return nil, err
-	}
-	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+	return "models/" + strings.TrimPrefix(name, "models/")
 }
 
 type geminiContent struct {
@@ -228,7 +199,7 @@ func (gemini) reader(a *answer) func(gjson.Result) {
 		}
 		a.continuation = cmp.Or(candidate.Get("continuationToken").Str, a.continuation)
 		if reason := candidate.Get("finishReason").Str; reason != "" {
-			a.end(geminiEnding(genai.FinishReason(reason)), reason)
+			a.end(geminiEnding(reason), reason)
 		}
 		if reason := chunk.Get("promptFeedback.blockReason").Str; reason != "" {
 			a.end(declined, reason)
@@ -269,18 +240,17 @@ func readGeminiPart(a *answer, part gjson.Result) {
 	a.keep(d, "thoughtSignature", signature)
 }
 
-func geminiEnding(reason genai.FinishReason) ending {
+func geminiEnding(reason string) ending {
 	switch reason {
-	case genai.FinishReasonUnspecified:
+	case "FINISH_REASON_UNSPECIFIED":
 		return unfinished
-	case genai.FinishReasonStop:
+	case "STOP":
 		return complete
-	case genai.FinishReasonMaxTokens:
+	case "MAX_TOKENS":
 		return outOfTokens
-	case genai.FinishReasonContinuation:
+	case "CONTINUATION":
 		return paused
-	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonMalformedResponse, genai.FinishReasonUnexpectedToolCall,
-		genai.FinishReasonTooManyToolCalls, genai.FinishReasonOther:
+	case "MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS", "OTHER":
 		return botched
 	}
 	return declined // the other reasons name filters

@@ -50,6 +50,10 @@ func serve(t testing.TB, handle func(w http.ResponseWriter, r *http.Request, bod
 	return p
 }
 
+type transport func(*http.Request) (*http.Response, error)
+
+func (t transport) RoundTrip(request *http.Request) (*http.Response, error) { return t(request) }
+
 // answering returns a provider that always gives this response. Headers come as name and value.
 func answering(t testing.TB, status int, body string, headers ...string) *provider {
 	return serve(t, func(w http.ResponseWriter, _ *http.Request, _ gjson.Result) {

@@ -179,12 +179,12 @@ func (m *model) post(ctx context.Context, c *connection, p *prompt) (*http.Respo
 	if err != nil {
 		return nil, fail(chat.Permanent, "encode the request: %v", err)
 	}
-	response, err := c.post(ctx, body)
+	response, err := c.post(ctx, c.target, body)
 	switch {
-	case response != nil && response.StatusCode >= http.StatusMultipleChoices:
-		return response, m.refused(response)
 	case err != nil:
 		return nil, m.lost(ctx, err)
+	case response.StatusCode >= http.StatusMultipleChoices:
+		return response, m.refused(response)
 	}
 	return response, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -67,9 +68,8 @@ func (ollama) constraint(schema json.RawMessage) map[string]any {
 	return map[string]any{"format": schema}
 }
 
-func (ollama) client(e endpoint) (poster, error) {
-	e.url = strings.TrimSuffix(strings.TrimSuffix(e.url, "/"), "/v1") + "/"
-	return openaiClient(e, "api/chat")
+func (ollama) target(base *url.URL, e endpoint) target {
+	return bearerTarget(withoutV1(base).JoinPath("api/chat"), e.key)
 }
 
 type ollamaMessage struct {

@@ -2,8 +2,11 @@ package model
 
 import (
 	"encoding/json"
+	"net/url"
 	"strings"
 )
+
+const openaiMaxTools = 128
 
 // openaiChat is OpenAI's Chat Completions API, which most other servers speak too.
 type openaiChat struct{}
@@ -41,7 +44,9 @@ func (openaiChat) constraint(schema json.RawMessage) map[string]any {
 	return map[string]any{"response_format": map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": "reply", "schema": schema}}}
 }
 
-func (openaiChat) client(e endpoint) (poster, error) { return openaiClient(e, "chat/completions") }
+func (openaiChat) target(base *url.URL, e endpoint) target {
+	return bearerTarget(base.JoinPath("chat/completions"), e.key)
+}
 
 type chatMessage struct {
 	Role             string          `json:"role"`

@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -51,7 +52,9 @@ func (openaiResponses) constraint(schema json.RawMessage) map[string]any {
 	return map[string]any{"text": map[string]any{"format": map[string]any{"type": "json_schema", "name": "reply", "schema": schema, "strict": false}}}
 }
 
-func (openaiResponses) client(e endpoint) (poster, error) { return openaiClient(e, "responses") }
+func (openaiResponses) target(base *url.URL, e endpoint) target {
+	return bearerTarget(base.JoinPath("responses"), e.key)
+}
 
 type responsesItem struct {
 	Type      string          `json:"type"`

@@ -145,7 +145,7 @@ func TestASlowModelIsWaitedFor(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			pool := poolOf(config.Model{API: api, URL: "http://127.0.0.1:1", Name: "small"})
 			pool.models["default"].connection.Store(&connection{endpoint: endpoint{url: "http://127.0.0.1:1", key: "old",
-				http: guard(&http.Client{Transport: transport(func(r *http.Request) (*http.Response, error) {
+				http: &http.Client{Transport: transport(func(r *http.Request) (*http.Response, error) {
 					time.Sleep(8 * time.Minute)
 					body, w := io.Pipe()
 					go func() {
@@ -154,7 +154,7 @@ func TestASlowModelIsWaitedFor(t *testing.T) {
 						_ = w.CloseWithError(r.Context().Err())
 					}()
 					return &http.Response{StatusCode: http.StatusOK, Body: body}, r.Context().Err()
-				})})}})
+				})}}})
 			if reply, failure, _ := pool.Call(t.Context(), hello(), 20*time.Minute, nil); failure != nil || reply.Text != "At last." {
 				t.Errorf("got %+v, %v", reply, failure)
 			}

@@ -11,17 +11,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/tidwall/gjson"
 
 	"pawl/internal/secret"
 )
 
 const (
-	maxReply  = 8 << 20   // of text, arguments and reasoning
-	maxPieces = 4096      // calls and blocks in a reply
-	maxStream = 256 << 20 // each token comes in an envelope of some hundred bytes
-	maxError  = 64 << 10
+	maxReply  = 8 << 20 // of text, arguments and reasoning
+	maxPieces = 4096    // calls and blocks in a reply
 
 	// closeWait is how long a server may take to end a stream after its last event. A stream that
 	// is read to its end leaves a connection that can be used again.
@@ -32,52 +29,6 @@ var (
 	errTooLarge = errors.New("the reply is larger than 8 MiB or 4,096 calls")
 	errGarbled  = errors.New("the server sent something that is not JSON")
 )
-
-// guard returns a client that bounds each response, before an SDK reads it whole. It has no time
-// limit, and follows no redirect, which would carry the key to another address.
-func guard(client *http.Client) *http.Client {
-	return &http.Client{
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: transport(func(request *http.Request) (*http.Response, error) {
-			response, err := client.Transport.RoundTrip(lean(request))
-			if err != nil {
-				return nil, err
-			}
-			if response.StatusCode >= http.StatusMultipleChoices {
-				response.Body = readCloser{io.LimitReader(response.Body, maxError), response.Body}
-			} else {
-				response.Body = http.MaxBytesReader(nil, response.Body, maxStream)
-			}
-			return response, nil
-		}),
-	}
-}
-
-// lean returns a request without the SDK's wrapper round the body, which makes net/http send the
-// headers in a packet of their own, and without its headers that describe this machine.
-func lean(request *http.Request) *http.Request {
-	plain := *request
-	plain.Header = make(http.Header, 8)
-	for name, values := range request.Header {
-		if !strings.HasPrefix(name, "X-Stainless-") {
-			plain.Header[name] = values
-		}
-	}
-	if body, err := request.GetBody(); err == nil {
-		_ = request.Body.Close()
-		plain.Body = body
-	}
-	return &plain
-}
-
-type transport func(*http.Request) (*http.Response, error)
-
-func (t transport) RoundTrip(request *http.Request) (*http.Response, error) { return t(request) }
-
-type readCloser struct {
-	io.Reader
-	io.Closer
-}
 
 // read hands each event of a response to add, and closes it. A reply in plain JSON is one event.
 func read(response *http.Response, a *answer, add func(gjson.Result)) error {
@@ -129,10 +80,14 @@ func readLines(body io.Reader, a *answer, add func(gjson.Result)) error {
 }
 
 func readEvents(body io.ReadCloser, a *answer, add func(gjson.Result)) error {
-	// The decoder drops a last event that no blank line follows.
-	events := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.MultiReader(body, strings.NewReader("\n\n")))})
-	for !a.closed && !a.tooLarge() && events.Next() {
-		switch data := bytes.TrimSpace(events.Event().Data); {
+	events := newEventScanner(body)
+	for !a.closed && !a.tooLarge() {
+		if err := events.scan(); errors.Is(err, io.EOF) || err != nil && a.ending != unfinished {
+			return nil // a connection lost after the finish reason takes nothing from the reply
+		} else if err != nil {
+			return err
+		}
+		switch data := bytes.TrimSpace(events.data); {
 		case string(data) == "[DONE]":
 			a.closed = true
 		case json.Valid(data):
@@ -145,10 +100,7 @@ func readEvents(body io.ReadCloser, a *answer, add func(gjson.Result)) error {
 		defer time.AfterFunc(closeWait, func() { _ = body.Close() }).Stop()
 		_, _ = io.Copy(io.Discard, body)
 	}
-	if a.ending != unfinished { // a connection lost after the finish reason takes nothing from the reply
-		return nil
-	}
-	return events.Err()
+	return nil
 }
 
 // live shows a reply's text as it arrives.
