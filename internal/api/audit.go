@@ -20,7 +20,7 @@ type exportInput struct {
 	Format string `json:"format,omitempty" enum:"jsonl,csv"`
 }
 
-var _ = handle[exportInput, store.Deed]("GET /audit/export", "Export the audit log", exportAudit, linesMedia, csvMedia)
+var _ = handle[exportInput, store.AuditEntry]("GET /audit/export", "Export the audit log", exportAudit, linesMedia, csvMedia)
 
 func exportAudit(x *exchange, in exportInput) error {
 	query := app.AuditInput{AuditFilter: in.AuditFilter, Page: app.Page{Limit: 1000}}
@@ -29,7 +29,7 @@ func exportAudit(x *exchange, in exportInput) error {
 		return err
 	}
 	header := x.writer.Header()
-	write := func(d store.Deed) { _, _ = x.writer.Write(append(value.Encode(d), '\n')) }
+	write := func(d store.AuditEntry) { _, _ = x.writer.Write(append(value.Encode(d), '\n')) }
 	switch in.Format {
 	case "", "jsonl":
 		header.Set("Content-Type", linesMedia)
@@ -41,13 +41,13 @@ func exportAudit(x *exchange, in exportInput) error {
 		table := csv.NewWriter(x.writer)
 		defer table.Flush()
 		_ = table.Write([]string{"id", "at", "actor", "action", "subject", "detail"})
-		write = func(d store.Deed) { _ = table.Write(row(d)) }
+		write = func(d store.AuditEntry) { _ = table.Write(row(d)) }
 	default:
 		return fault.New(fault.Invalid, "format is jsonl or csv, not %s", value.Brief(in.Format))
 	}
 	for {
-		for _, deed := range page.Entries {
-			write(deed)
+		for _, entry := range page.Entries {
+			write(entry)
 		}
 		if query.Cursor = page.Next; page.Next == "" {
 			return nil
@@ -59,7 +59,7 @@ func exportAudit(x *exchange, in exportInput) error {
 	}
 }
 
-func row(d store.Deed) []string {
+func row(d store.AuditEntry) []string {
 	cells := []string{d.ID, d.At.Format(time.RFC3339Nano), d.Actor, d.Action, d.Subject, ""}
 	if d.Detail != nil {
 		cells[5] = value.Format(d.Detail)

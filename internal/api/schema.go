@@ -65,6 +65,9 @@ func enum[T ~string](s *schemas, values ...T) {
 	s.component(reflect.TypeFor[T](), func() object { return object{"type": "string", "enum": values} })
 }
 
+// releasedNames keeps the components' names as clients know them, whatever the types are called.
+var releasedNames = map[string]string{"StoreAuditEntry": "StoreDeed"}
+
 // component names a type after its package too, so that a new type never renames another.
 func (s *schemas) component(t reflect.Type, describe func() object) object {
 	if s.names[t] == "" {
@@ -76,6 +79,7 @@ func (s *schemas) component(t reflect.Type, describe func() object) object {
 		if _, taken := s.components[name]; taken {
 			name = capital(home) + name
 		}
+		name = cmp.Or(releasedNames[name], name)
 		s.names[t], s.components[name] = name, nil
 		s.components[name] = describe()
 	}

@@ -142,7 +142,7 @@ func (a *App) accountChanged(ctx context.Context, action, service, name string, 
 		return nil, err
 	}
 	account := a.describeAccount(ctx, service, name)
-	return account, a.store.Log(deed(ctx, action, service+"."+account.Name, nil))
+	return account, a.store.Log(auditEntry(ctx, action, service+"."+account.Name, nil))
 }
 
 func (a *App) tokensOf(ctx context.Context, service, name string) (*oauth.Source, error) {

@@ -7,8 +7,8 @@ import (
 	"pawl/internal/store"
 )
 
-func deed(ctx context.Context, action, subject string, detail any) store.Deed {
-	return store.Deed{Actor: auth.Name(ctx), Action: action, Subject: subject, Detail: detail}
+func auditEntry(ctx context.Context, action, subject string, detail any) store.AuditEntry {
+	return store.AuditEntry{Actor: auth.Name(ctx), Action: action, Subject: subject, Detail: detail}
 }
 
 // An AuditFilter selects lines of the audit log.
@@ -27,8 +27,8 @@ type AuditInput struct {
 
 // AuditLog is a page of the audit log, newest first.
 type AuditLog struct {
-	Entries []store.Deed `json:"entries"`
-	Next    string       `json:"next,omitempty"`
+	Entries []store.AuditEntry `json:"entries"`
+	Next    string             `json:"next,omitempty"`
 }
 
 // Audit reads the audit log.
@@ -40,10 +40,10 @@ func (a *App) Audit(ctx context.Context, in AuditInput) (*AuditLog, error) {
 	if err != nil {
 		return nil, err
 	}
-	deeds, err := a.store.Deeds(ctx, store.DeedFilter{
+	entries, err := a.store.AuditEntries(ctx, store.AuditFilter{
 		Actor: in.Actor, Action: in.Action, Subject: in.Subject, Since: since, Until: until, Before: in.Cursor, Limit: in.size() + 1,
 	})
 	log := &AuditLog{}
-	log.Entries, log.Next = trim(in.Page, deeds, func(d store.Deed) string { return d.ID })
+	log.Entries, log.Next = trim(in.Page, entries, func(d store.AuditEntry) string { return d.ID })
 	return log, err
 }

@@ -91,7 +91,7 @@ func (a *App) PutAgent(ctx context.Context, in SaveInput) (*Agent, error) {
 	}
 	_, missing := a.store.Agent(ctx, in.Name)
 	stored := &store.Agent{Name: in.Name, Hash: digest(in.Source), By: auth.Name(ctx), At: time.Now(), Source: in.Source}
-	if err := a.store.PutAgent(stored, in.expects(missing == nil), deed(ctx, "agent.save", in.Name, map[string]any{"etag": stored.Hash})); err != nil {
+	if err := a.store.PutAgent(stored, in.expects(missing == nil), auditEntry(ctx, "agent.save", in.Name, map[string]any{"etag": stored.Hash})); err != nil {
 		return nil, err
 	}
 	g, err := a.Agent(ctx, Named{in.Name})
@@ -119,5 +119,5 @@ func (a *App) RemoveAgent(ctx context.Context, in RemoveInput) (*Named, error) {
 	if err := a.removable(ctx, check.Agent, in); err != nil {
 		return nil, err
 	}
-	return &Named{in.Name}, a.store.RemoveAgent(in.Name, deed(ctx, "agent.remove", in.Name, nil))
+	return &Named{in.Name}, a.store.RemoveAgent(in.Name, auditEntry(ctx, "agent.remove", in.Name, nil))
 }

@@ -84,7 +84,7 @@ func (a *App) putCollection(ctx context.Context, shelf store.Shelf, in Collectio
 		was, err = a.guardedCollection(ctx, shelf, in)
 	}
 	if err == nil {
-		err = a.store.PutCollection(shelf, in.Name, in.Description, was, deed(ctx, shelfActions[shelf]+".save", in.Name, nil))
+		err = a.store.PutCollection(shelf, in.Name, in.Description, was, auditEntry(ctx, shelfActions[shelf]+".save", in.Name, nil))
 	}
 	if err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func (a *App) removeCollection(ctx context.Context, shelf store.Shelf, in Remove
 	if err != nil {
 		return nil, err
 	}
-	return &Named{in.Name}, a.library.Remove(c, deed(ctx, shelfActions[shelf]+".remove", in.Name, nil))
+	return &Named{in.Name}, a.library.Remove(c, auditEntry(ctx, shelfActions[shelf]+".remove", in.Name, nil))
 }
 
 func (a *App) embedCollection(ctx context.Context, shelf store.Shelf, name string) (*Collection, error) {
@@ -132,7 +132,7 @@ func (a *App) removeDocument(ctx context.Context, shelf store.Shelf, name, docum
 	if err != nil {
 		return nil, err
 	}
-	return &Named{document}, a.store.RemoveDocument(c, document, deed(ctx, shelfActions[shelf]+".remove_item", name, map[string]any{"item": document}))
+	return &Named{document}, a.store.RemoveDocument(c, document, auditEntry(ctx, shelfActions[shelf]+".remove_item", name, map[string]any{"item": document}))
 }
 
 func passageCursor(p store.Passage) string { return strconv.FormatInt(p.Number, 10) }

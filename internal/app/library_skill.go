@@ -229,5 +229,5 @@ func (a *App) RemoveSkill(ctx context.Context, in RemoveInput) (*Named, error) {
 	if err := a.removable(ctx, check.Skill, in); err != nil {
 		return nil, err
 	}
-	return &Named{in.Name}, a.store.RemoveSkill(in.Name, deed(ctx, "skill.remove", in.Name, nil))
+	return &Named{in.Name}, a.store.RemoveSkill(in.Name, auditEntry(ctx, "skill.remove", in.Name, nil))
 }

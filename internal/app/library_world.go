@@ -40,7 +40,7 @@ func (w world) useLibrary(ctx context.Context, command machine.Command, o *machi
 		run, _ := journal.SplitID(c.Entry)
 		entry := library.Entry{ID: c.Entry, Key: c.Key, Text: c.Text, Mark: c.Mark}
 		for again := true; again; again = store.Outwait(ctx, err) { // the entry's id keeps it from being added twice
-			o.Tool.Result, err = "Added.", w.library.Write(ctx, c.Bucket, entry, store.Deed{Action: "bucket.write", Subject: c.Bucket, Detail: map[string]any{"run": run}})
+			o.Tool.Result, err = "Added.", w.library.Write(ctx, c.Bucket, entry, store.AuditEntry{Action: "bucket.write", Subject: c.Bucket, Detail: map[string]any{"run": run}})
 		}
 	default:
 		err = fmt.Errorf("%T is no command that this version of Pawl knows", c)

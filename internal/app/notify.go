@@ -59,7 +59,7 @@ func (a *App) TestChannel(ctx context.Context, in ChannelInput) (*ChannelTest, e
 	if _, ok := a.config.Notify[in.Name]; !ok {
 		return nil, fault.New(fault.NotFound, "there is no channel %s under notify in pawl.yaml", in.Name)
 	}
-	if err := a.store.Log(deed(ctx, "channel.test", in.Name, nil)); err != nil {
+	if err := a.store.Log(auditEntry(ctx, "channel.test", in.Name, nil)); err != nil {
 		return nil, err
 	}
 	to, err := a.courier.Test(ctx, in.Name)

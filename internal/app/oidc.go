@@ -72,7 +72,7 @@ func (a *App) FinishOIDC(ctx context.Context, callback string, attempt Attempt, 
 	}
 	u, err := a.welcome(ctx, subject, claims)
 	if err != nil {
-		return nil, errors.Join(err, a.store.Log(store.Deed{Action: "session.refuse", Subject: subject}))
+		return nil, errors.Join(err, a.store.Log(store.AuditEntry{Action: "session.refuse", Subject: subject}))
 	}
 	return a.startSession(u, "oidc", oidcSessionLife)
 }
@@ -163,7 +163,7 @@ func (a *App) welcome(ctx context.Context, subject string, claims map[string]any
 	if err != nil {
 		return nil, err
 	}
-	return a.store.ChangeUser(name, func(u *store.User) (*store.Deed, error) {
+	return a.store.ChangeUser(name, func(u *store.User) (*store.AuditEntry, error) {
 		switch {
 		case !u.CreatedAt.IsZero() && u.Subject != subject:
 			return nil, fault.New(fault.Conflict, "another user here is already called %s; an admin can remove that one", name)
@@ -180,7 +180,7 @@ func (a *App) welcome(ctx context.Context, subject string, claims map[string]any
 		if slices.Equal(before, value.Encode(u)) {
 			return nil, nil
 		}
-		return rightsDeed(ctx, u, false), nil
+		return rightsEntry(ctx, u, false), nil
 	})
 }
 

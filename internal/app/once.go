@@ -18,9 +18,9 @@ func receipt(ctx context.Context) *store.Receipt {
 	return r
 }
 
-// making returns the deed of the change that makes what a request is for. See once for made.
-func making(ctx context.Context, made, action, subject string, detail any) store.Deed {
-	d := deed(ctx, action, subject, detail)
+// making returns the audit entry of the change that makes what a request is for. See once for made.
+func making(ctx context.Context, made, action, subject string, detail any) store.AuditEntry {
+	d := auditEntry(ctx, action, subject, detail)
 	d.Receipt = receipt(ctx).For(made)
 	return d
 }

@@ -94,7 +94,7 @@ func (a *App) Backup(ctx context.Context, _ None) (*Download, error) {
 	if _, err := auth.Require(ctx, auth.Admin); err != nil {
 		return nil, err
 	}
-	if err := a.store.Log(deed(ctx, "data.backup", "", nil)); err != nil {
+	if err := a.store.Log(auditEntry(ctx, "data.backup", "", nil)); err != nil {
 		return nil, err
 	}
 	snapshot, err := a.store.Snapshot(ctx)

@@ -21,7 +21,7 @@ func (a *App) BeginRecovery(ctx context.Context, _ None) (*store.Recovery, error
 	if _, err := auth.Require(ctx, auth.Admin); err != nil {
 		return nil, err
 	}
-	if err := a.store.BeginRecovery(deed(ctx, "recovery.begin", "", nil)); err != nil {
+	if err := a.store.BeginRecovery(auditEntry(ctx, "recovery.begin", "", nil)); err != nil {
 		return nil, err
 	}
 	return a.Recovery(ctx, None{})
@@ -46,7 +46,7 @@ func (a *App) EndRecovery(ctx context.Context, in EndRecoveryInput) (*store.Reco
 	case in.Notices != "send" && in.Notices != "drop" && (in.Notices != "" || recovery.Notices > 0 && !in.Moved):
 		return nil, invalid("say what becomes of the held notices, which may have been sent before: set notices to send or drop")
 	}
-	if err := a.store.EndRecovery(in.Notices != "drop", in.Moved, deed(ctx, "recovery.end", "", in)); err != nil {
+	if err := a.store.EndRecovery(in.Notices != "drop", in.Moved, auditEntry(ctx, "recovery.end", "", in)); err != nil {
 		return nil, err
 	}
 	return a.Recovery(ctx, None{})

@@ -40,7 +40,7 @@ func (a *App) Stop(ctx context.Context, in RunInput) (*machine.Run, error) {
 			return nil, err
 		}
 		stop := &journal.RunEnded{Status: journal.Stopped, Reason: "Stopped by " + caller.Name + ".", By: caller.Name}
-		if err := a.store.Post(in.ID, journal.Event{At: time.Now(), Of: journal.Root, Body: stop}, deed(ctx, "run.stop", in.ID, nil)); err != nil {
+		if err := a.store.Post(in.ID, journal.Event{At: time.Now(), Of: journal.Root, Body: stop}, auditEntry(ctx, "run.stop", in.ID, nil)); err != nil {
 			return nil, err
 		}
 	}
@@ -87,7 +87,7 @@ func (a *App) resume(ctx context.Context, in ResumeInput) (*machine.Run, error) 
 			return nil, err
 		}
 		letter := journal.Event{At: time.Now(), Of: journal.Root, Body: &journal.RunResumed{By: caller.Name}}
-		d := deed(ctx, "run.resume", in.ID, nil)
+		d := auditEntry(ctx, "run.resume", in.ID, nil)
 		d.Receipt = receipt(ctx).ForRun(in.ID)
 		if err := a.store.Post(in.ID, letter, d); err != nil {
 			return nil, err

@@ -37,7 +37,7 @@ func (a *App) RemoveSecret(ctx context.Context, in Named) (*Named, error) {
 	if _, err := auth.Require(ctx, auth.Admin); err != nil {
 		return nil, err
 	}
-	return &in, a.store.RemoveSecret(in.Name, deed(ctx, "secret.remove", in.Name, nil))
+	return &in, a.store.RemoveSecret(in.Name, auditEntry(ctx, "secret.remove", in.Name, nil))
 }
 
 // Secrets lists the secrets' names.

@@ -44,7 +44,7 @@ func (a *App) SignIn(ctx context.Context, in SignInInput) (*Session, error) {
 	if in.Link != "" {
 		b, err := a.bearer(ctx, in.Link, store.Link)
 		if err == nil {
-			err = a.store.RemoveToken(b.Token.ID, store.Deed{Actor: b.User.Name, Action: "link.use", Subject: b.Token.ID})
+			err = a.store.RemoveToken(b.Token.ID, store.AuditEntry{Actor: b.User.Name, Action: "link.use", Subject: b.Token.ID})
 		}
 		if code := fault.CodeOf(err); code == fault.Unauthenticated || code == fault.NotFound {
 			return nil, fault.New(fault.Unauthenticated, "this link has been used or has expired: ask an admin for a new one")
@@ -65,14 +65,14 @@ func (a *App) SignIn(ctx context.Context, in SignInInput) (*Session, error) {
 		return a.startSession(u, "password", sessionLife)
 	}
 	// An unknown name is not logged: it is often a password typed in the wrong place.
-	if err := a.store.Log(store.Deed{Action: "session.refuse", Subject: u.Name}); err != nil {
+	if err := a.store.Log(store.AuditEntry{Action: "session.refuse", Subject: u.Name}); err != nil {
 		return nil, err
 	}
 	return nil, fault.New(fault.Unauthenticated, "the name or the password is wrong")
 }
 
 func (a *App) startSession(u *store.User, method string, life time.Duration) (*Session, error) {
-	signIn := store.Deed{Actor: u.Name, Action: "session.start", Subject: u.Name, Detail: map[string]any{"method": method}}
+	signIn := store.AuditEntry{Actor: u.Name, Action: "session.start", Subject: u.Name, Detail: map[string]any{"method": method}}
 	issued, err := a.issue(store.Token{Kind: store.Session, User: u.Name, Label: method}, auth.NewToken(), life, signIn)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (a *App) SignOut(ctx context.Context, _ None) (*SignedOut, error) {
 	if err != nil || caller.Session == "" {
 		return &SignedOut{}, err
 	}
-	return &SignedOut{}, a.store.RemoveToken(caller.Session, deed(ctx, "session.end", caller.Name, nil))
+	return &SignedOut{}, a.store.RemoveToken(caller.Session, auditEntry(ctx, "session.end", caller.Name, nil))
 }
 
 // Me returns the caller.
@@ -131,12 +131,12 @@ func (a *App) ChangePassword(ctx context.Context, in PasswordInput) (*Session, e
 	if err != nil {
 		return nil, err
 	}
-	u, err = a.store.ChangeUser(caller.Name, func(u *store.User) (*store.Deed, error) {
+	u, err = a.store.ChangeUser(caller.Name, func(u *store.User) (*store.AuditEntry, error) {
 		if u.CreatedAt.IsZero() || u.Person() != caller.Person() { // removed while the hash was made
 			return nil, errUnknownToken
 		}
 		u.Password = hash
-		return rightsDeed(ctx, u, true), nil
+		return rightsEntry(ctx, u, true), nil
 	})
 	if err != nil {
 		return nil, err

@@ -53,7 +53,7 @@ func (a *App) createToken(ctx context.Context, in TokenInput) (*Issued, error) {
 	if len(in.Label) > 200 || strings.ContainsRune(in.Label, 0) {
 		return nil, invalid("a token's label is a text of at most 200 bytes")
 	}
-	_, err := a.store.ChangeUser(holder.Name, func(u *store.User) (*store.Deed, error) {
+	_, err := a.store.ChangeUser(holder.Name, func(u *store.User) (*store.AuditEntry, error) {
 		isNew := u.CreatedAt.IsZero()
 		if isNew {
 			u.Roles, u.Groups = union(u.Roles, holder.Roles...), union(u.Groups, holder.Groups...)
@@ -61,7 +61,7 @@ func (a *App) createToken(ctx context.Context, in TokenInput) (*Issued, error) {
 		if err := holder.heldBy(u); err != nil || !isNew {
 			return nil, err
 		}
-		return rightsDeed(ctx, u, false), nil
+		return rightsEntry(ctx, u, false), nil
 	})
 	if err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (a *App) sameToken(ctx context.Context) func(string) (*Issued, error) {
 	}
 }
 
-func (a *App) issue(token store.Token, secret string, life time.Duration, d store.Deed) (*Issued, error) {
+func (a *App) issue(token store.Token, secret string, life time.Duration, d store.AuditEntry) (*Issued, error) {
 	token.CreatedAt = time.Now().UTC().Truncate(time.Millisecond)
 	token.ID = store.NewID(token.CreatedAt)
 	if life > 0 {
@@ -156,7 +156,7 @@ func (a *App) RevokeToken(ctx context.Context, in Identified) (*Identified, erro
 	if _, err := auth.Require(ctx, auth.Admin); err != nil {
 		return nil, err
 	}
-	return &in, a.store.RemoveToken(in.ID, deed(ctx, "token.revoke", in.ID, nil))
+	return &in, a.store.RemoveToken(in.ID, auditEntry(ctx, "token.revoke", in.ID, nil))
 }
 
 var errUnknownToken = fault.New(fault.Unauthenticated, "the token is not known, has expired or was revoked")

@@ -80,7 +80,7 @@ func (a *App) PutUser(ctx context.Context, in UserInput) (*store.User, error) {
 			return nil, err
 		}
 	}
-	return a.store.ChangeUser(in.Name, func(u *store.User) (*store.Deed, error) {
+	return a.store.ChangeUser(in.Name, func(u *store.User) (*store.AuditEntry, error) {
 		if in.IfNoneMatch == "*" && !u.CreatedAt.IsZero() {
 			return nil, fault.New(fault.Conflict, "there is already a user called %s", u.Name)
 		}
@@ -101,16 +101,16 @@ func (a *App) PutUser(ctx context.Context, in UserInput) (*store.User, error) {
 		if u.Name == caller.Name && wasAdmin && (u.Disabled || !u.Holds(auth.Admin)) {
 			return nil, fault.New(fault.Conflict, "you cannot lock yourself out; another admin can do this")
 		}
-		return rightsDeed(ctx, u, hash != ""), nil
+		return rightsEntry(ctx, u, hash != ""), nil
 	})
 }
 
-func rightsDeed(ctx context.Context, u *store.User, newPassword bool) *store.Deed {
+func rightsEntry(ctx context.Context, u *store.User, newPassword bool) *store.AuditEntry {
 	action := "user.change"
 	if u.CreatedAt.IsZero() {
 		action = "user.add"
 	}
-	return new(deed(ctx, action, u.Name, map[string]any{"roles": u.Roles, "groups": u.Groups, "disabled": u.Disabled, "new_password": newPassword}))
+	return new(auditEntry(ctx, action, u.Name, map[string]any{"roles": u.Roles, "groups": u.Groups, "disabled": u.Disabled, "new_password": newPassword}))
 }
 
 func (in *UserInput) clean() (err error) {
@@ -157,7 +157,7 @@ func (a *App) RemoveUser(ctx context.Context, in Named) (*Named, error) {
 	if in.Name == caller.Name {
 		return nil, fault.New(fault.Conflict, "you cannot remove yourself; another admin can do this")
 	}
-	return &in, a.store.RemoveUser(in.Name, deed(ctx, "user.remove", in.Name, nil))
+	return &in, a.store.RemoveUser(in.Name, auditEntry(ctx, "user.remove", in.Name, nil))
 }
 
 // GroupList is a page of groups, by name. A group exists while it has members.

@@ -102,7 +102,7 @@ func (a *App) activate(ctx context.Context, name string, active bool, action str
 	if stored.Published.Number == 0 {
 		return nil, fault.New(fault.Conflict, "%s is not published", stored.ID)
 	}
-	if err := a.store.Activate(stored.ID, active, deed(ctx, action, stored.ID, nil)); err != nil {
+	if err := a.store.Activate(stored.ID, active, auditEntry(ctx, action, stored.ID, nil)); err != nil {
 		return nil, err
 	}
 	return a.Workflow(ctx, WorkflowInput{Name: stored.ID})
@@ -114,7 +114,7 @@ func (a *App) DeleteWorkflow(ctx context.Context, in Named) (*Named, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Named{stored.ID}, a.store.RemoveWorkflow(stored.ID, deed(ctx, "workflow.delete", stored.ID, nil))
+	return &Named{stored.ID}, a.store.RemoveWorkflow(stored.ID, auditEntry(ctx, "workflow.delete", stored.ID, nil))
 }
 
 // VersionsInput selects a workflow's versions.

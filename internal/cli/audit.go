@@ -20,12 +20,12 @@ func auditCommand(e *env) *cobra.Command {
 	cmd = command("audit", "Read the audit log, newest first", func(ctx context.Context, _ []string) error {
 		entries, next, err := collect(ctx, e, api.Audit, e.limit(cmd),
 			func(page app.Page) app.AuditInput { in.Page = page; return in },
-			func(l *app.AuditLog) ([]store.Deed, string) { return l.Entries, l.Next })
+			func(l *app.AuditLog) ([]store.AuditEntry, string) { return l.Entries, l.Next })
 		if err != nil {
 			return err
 		}
 		return e.print(app.AuditLog{Entries: entries, Next: next}, func() {
-			e.out.Print(tableOf(entries, "The log has no such lines.", deedRow)...)
+			e.out.Print(tableOf(entries, "The log has no such lines.", auditRow)...)
 			e.noteMore(next)
 		})
 	})
@@ -36,7 +36,7 @@ func auditCommand(e *env) *cobra.Command {
 	return cmd
 }
 
-func deedRow(d store.Deed) screen.Line {
+func auditRow(d store.AuditEntry) screen.Line {
 	detail := ""
 	if d.Detail != nil {
 		detail = screen.Brief(value.Format(d.Detail), 60)

@@ -28,7 +28,7 @@ func (e *env) migrate(ctx context.Context, url string) error {
 	if url == "" {
 		return fault.New(fault.Invalid, "pawl migrate needs --to postgres://USER@HOST/DATABASE")
 	}
-	moved, err := store.Move(ctx, e.dataDir(), url, store.Deed{Actor: auth.Name(ctx), Action: "data.migrate"})
+	moved, err := store.Move(ctx, e.dataDir(), url, store.AuditEntry{Actor: auth.Name(ctx), Action: "data.migrate"})
 	if err != nil {
 		return err
 	}

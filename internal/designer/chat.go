@@ -177,7 +177,7 @@ func (d *Designer) turn(ctx context.Context, workflow string, number int) (*turn
 // Undo takes a turn's edits back, and keeps all others.
 func (d *Designer) Undo(ctx context.Context, workflow string, number int, by string) error {
 	find := func() (*turn, error) { return d.turn(ctx, workflow, number) }
-	_, err := d.revise(ctx, find, store.Deed{Actor: by, Action: "design.undo"}, func(r *revision) (err error) {
+	_, err := d.revise(ctx, find, store.AuditEntry{Actor: by, Action: "design.undo"}, func(r *revision) (err error) {
 		switch {
 		case r.working():
 			return fault.New(fault.Conflict, "the agent is still at work on turn %d: wait for it, or stop run %s", number, r.Run)
@@ -209,11 +209,11 @@ func (d *Designer) Decide(ctx context.Context, workflow, id string, accept bool,
 	if _, err := fmt.Sscanf(id, "%d-%d", &number, &place); err != nil || id != fmt.Sprintf("%d-%d", number, place) {
 		return missing
 	}
-	deed, status := store.Deed{Actor: by, Action: "design.decline"}, declined
+	audit, status := store.AuditEntry{Actor: by, Action: "design.decline"}, declined
 	if accept {
-		deed.Action, status = "design.accept", accepted
+		audit.Action, status = "design.accept", accepted
 	}
-	_, err := d.revise(ctx, func() (*turn, error) { return d.turn(ctx, workflow, number) }, deed, func(r *revision) error {
+	_, err := d.revise(ctx, func() (*turn, error) { return d.turn(ctx, workflow, number) }, audit, func(r *revision) error {
 		if place < 1 || place > len(r.Proposals) {
 			return missing
 		}

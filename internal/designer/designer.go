@@ -91,7 +91,7 @@ type revision struct {
 }
 
 // revise commits a change to a turn and to its draft, and tries again if someone else was quicker.
-func (d *Designer) revise(ctx context.Context, find func() (*turn, error), deed store.Deed, change func(*revision) error) (*revision, error) {
+func (d *Designer) revise(ctx context.Context, find func() (*turn, error), audit store.AuditEntry, change func(*revision) error) (*revision, error) {
 	for {
 		t, err := find()
 		if err != nil {
@@ -111,16 +111,16 @@ func (d *Designer) revise(ctx context.Context, find func() (*turn, error), deed 
 		if err := change(r); err != nil {
 			return nil, err
 		}
-		if deed.Subject, deed.Detail = t.Workflow, map[string]any{"turn": t.Number, "run": t.Run}; deed.Actor == "" {
-			deed.Actor = t.By
+		if audit.Subject, audit.Detail = t.Workflow, map[string]any{"turn": t.Number, "run": t.Run}; audit.Actor == "" {
+			audit.Actor = t.By
 		}
-		commit := store.DesignChange{Was: draft.Hash, Closes: r.closes, Deed: deed}
+		commit := store.DesignChange{Was: draft.Hash, Closes: r.closes, AuditEntry: audit}
 		if string(r.source) != string(draft.Source) {
 			edition, err := d.Host.Edition(ctx, t.Workflow, r.source)
 			if err != nil {
 				return nil, err
 			}
-			edition.By, edition.At, commit.Draft = deed.Actor, time.Now(), &edition
+			edition.By, edition.At, commit.Draft = audit.Actor, time.Now(), &edition
 		}
 		switch err := d.Store.SaveDesignTurn(t.encoded(), commit); {
 		case err == nil:

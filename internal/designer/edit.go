@@ -17,7 +17,7 @@ import (
 // editing returns a tool that makes a planner's edits once, and then shows what check reports.
 func (d *Designer) editing(planner planner) work {
 	return func(ctx context.Context, call tool.Call) (any, error) {
-		r, err := d.revise(ctx, func() (*turn, error) { return d.turnOf(ctx, call) }, store.Deed{Action: "design.edit"}, func(r *revision) error {
+		r, err := d.revise(ctx, func() (*turn, error) { return d.turnOf(ctx, call) }, store.AuditEntry{Action: "design.edit"}, func(r *revision) error {
 			if r.Done[call.Key] != "" {
 				return nil
 			}

@@ -102,7 +102,7 @@ func (d *Designer) turnOf(ctx context.Context, call tool.Call) (*turn, error) {
 	return t, err
 }
 
-func (d *Designer) standing(ctx context.Context, call tool.Call) (*turn, Inspected, error) {
+func (d *Designer) inspectTurn(ctx context.Context, call tool.Call) (*turn, Inspected, error) {
 	t, err := d.turnOf(ctx, call)
 	if err != nil {
 		return nil, Inspected{}, err
@@ -115,7 +115,7 @@ func (d *Designer) standing(ctx context.Context, call tool.Call) (*turn, Inspect
 }
 
 func (d *Designer) read(ctx context.Context, call tool.Call) (any, error) {
-	_, now, err := d.standing(ctx, call)
+	_, now, err := d.inspectTurn(ctx, call)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func problems(now Inspected) string {
 func (now Inspected) empty() bool { return now.Workflow == nil || len(now.Workflow.Steps) == 0 }
 
 func (d *Designer) review(ctx context.Context, call tool.Call) (any, error) {
-	t, now, err := d.standing(ctx, call)
+	t, now, err := d.inspectTurn(ctx, call)
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +169,7 @@ func (d *Designer) review(ctx context.Context, call tool.Call) (any, error) {
 }
 
 func (d *Designer) close(ctx context.Context, call tool.Call) (any, error) {
-	_, err := d.revise(ctx, func() (*turn, error) { return d.turnOf(ctx, call) }, store.Deed{Action: "design.close"}, func(r *revision) (err error) {
+	_, err := d.revise(ctx, func() (*turn, error) { return d.turnOf(ctx, call) }, store.AuditEntry{Action: "design.close"}, func(r *revision) (err error) {
 		if r.inspect(r.source).empty() {
 			return fault.New(fault.Conflict, "the agent built no step; say more in the design chat")
 		}

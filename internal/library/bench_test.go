@@ -53,7 +53,7 @@ func BenchmarkSearch(b *testing.B) {
 	s, err := store.OpenSQLite(b.Context(), b.TempDir())
 	must(err)
 	defer func() { must(s.Close()) }()
-	must(s.PutCollection(store.Knowledge, "k", nil, nil, store.Deed{}))
+	must(s.PutCollection(store.Knowledge, "k", nil, nil, store.AuditEntry{}))
 	c, err := s.Collection(b.Context(), store.Knowledge, "k")
 	must(err)
 	for i := range int64(documents) {
@@ -66,7 +66,7 @@ func BenchmarkSearch(b *testing.B) {
 		l := library.New(library.Options{Store: s})
 		draft, err := l.Prepare(b.Context(), extract.File{Name: fmt.Sprint(i, ".md"), Data: []byte(text.String())})
 		must(err)
-		must(l.Put(c, draft, store.Deed{}))
+		must(l.Put(c, draft, store.AuditEntry{}))
 		stored, err := s.Passages(b.Context(), c.ID, i*passages, (i+1)*passages, passages)
 		must(err)
 		must(s.PutVectors(c, store.Embedding{Model: embedder.Identity(), Below: (i + 1) * passages}, stored, vectors))

@@ -68,9 +68,9 @@ func searchable(p store.Passage) string {
 }
 
 // Put stores a draft in a collection.
-func (l *Library) Put(c *store.Collection, d *Draft, deed store.Deed) error {
-	d.By, d.At = deed.Actor, time.Now().UTC().Truncate(time.Millisecond)
-	if err := l.Store.PutDocument(c, d.Document, d.passages, d.terms, deed); err != nil {
+func (l *Library) Put(c *store.Collection, d *Draft, audit store.AuditEntry) error {
+	d.By, d.At = audit.Actor, time.Now().UTC().Truncate(time.Millisecond)
+	if err := l.Store.PutDocument(c, d.Document, d.passages, d.terms, audit); err != nil {
 		return err
 	}
 	select {
@@ -89,7 +89,7 @@ type Entry struct {
 }
 
 // Write adds an entry to a bucket.
-func (l *Library) Write(ctx context.Context, bucket string, e Entry, deed store.Deed) error {
+func (l *Library) Write(ctx context.Context, bucket string, e Entry, audit store.AuditEntry) error {
 	e.Key, e.Text = cleanKey(e.Key), storable(e.Text)
 	switch {
 	case e.Text == "":
@@ -103,7 +103,7 @@ func (l *Library) Write(ctx context.Context, bucket string, e Entry, deed store.
 	}
 	d := &Draft{Document: store.Document{Name: e.ID, Key: e.Key, Mark: e.Mark, Size: int64(len(e.Text))}}
 	d.add(new(search.Analyzer), store.Passage{Text: e.Text})
-	return l.Put(c, d, deed)
+	return l.Put(c, d, audit)
 }
 
 // Entries lists a bucket's entries below a number, newest first: all, or those with a key.
@@ -119,9 +119,9 @@ func (l *Library) Entries(ctx context.Context, bucket, key string, below int64, 
 const Newest = math.MaxInt64
 
 // Remove deletes a collection, and frees its index.
-func (l *Library) Remove(c *store.Collection, deed store.Deed) error {
+func (l *Library) Remove(c *store.Collection, audit store.AuditEntry) error {
 	defer l.indexes.Delete(indexKey{c.Shelf, c.Name})
-	return l.Store.RemoveCollection(c.ID, deed)
+	return l.Store.RemoveCollection(c.ID, audit)
 }
 
 func cleanKey(key string) string { return norm.NFC.String(storable(key)) }

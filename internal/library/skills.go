@@ -74,7 +74,7 @@ func (l *Library) Fetch(ctx context.Context, o store.Origin, known string) (u Up
 
 // Keep stores what an update leaves of k: the new revision, or else the last good one. If was is
 // given, the stored skill must still be that.
-func (l *Library) Keep(k store.Skill, was *store.Skill, u Update, deed store.Deed) error {
+func (l *Library) Keep(k store.Skill, was *store.Skill, u Update, audit store.AuditEntry) error {
 	var files map[string][]byte
 	k.CheckedAt, k.Problem = time.Now(), ""
 	if u.Err != nil {
@@ -86,10 +86,10 @@ func (l *Library) Keep(k store.Skill, was *store.Skill, u Update, deed store.Dee
 		}
 		k.Commit, k.Description, k.Warnings = u.Commit, u.Skill.Description, u.Skill.Warnings
 	}
-	if deed.Detail = map[string]any{"revision": k.Revision, "url": k.URL}; was != nil && was.Origin == k.Origin && files == nil {
-		deed.Action = "" // a sync that finds nothing new changes nothing
+	if audit.Detail = map[string]any{"revision": k.Revision, "url": k.URL}; was != nil && was.Origin == k.Origin && files == nil {
+		audit.Action = "" // a sync that finds nothing new changes nothing
 	}
-	return l.Store.PutSkill(&k, was, files, deed)
+	return l.Store.PutSkill(&k, was, files, audit)
 }
 
 // Sync fetches a skill from its origin. A fetch that fails is no error: the skill then says why.
@@ -98,7 +98,7 @@ func (l *Library) Sync(ctx context.Context, k *store.Skill, actor string) error 
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	err := l.Keep(*k, k, update, store.Deed{Actor: actor, Action: "skill.sync", Subject: k.Name})
+	err := l.Keep(*k, k, update, store.AuditEntry{Actor: actor, Action: "skill.sync", Subject: k.Name})
 	if fault.CodeOf(err) == fault.Stale { // what was stored meanwhile is newer
 		return nil
 	}

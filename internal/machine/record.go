@@ -77,7 +77,7 @@ func Record(id string, program *Program, limits Limits, events []journal.Event) 
 			recording.request(f, overcome.denied[f])
 		case *call:
 			if f.spec != nil && !f.spec.Nested {
-				recording.call(f, f.standing(waits), overcome)
+				recording.call(f, f.currentStatus(waits), overcome)
 			}
 		}
 	}

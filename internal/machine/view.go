@@ -139,7 +139,7 @@ func (m *Machine) View() *Run {
 		}
 	}
 	waits := m.waits(journal.Root)
-	run.Status = m.root.standing(waits)
+	run.Status = m.root.currentStatus(waits)
 	for _, f := range m.frames {
 		switch f := f.(type) {
 		case nil:
@@ -178,7 +178,7 @@ func (m *Machine) unstarted() []Step {
 }
 
 func (p *pass) view(waits map[int]bool) Step {
-	step := Step{ID: p.path(), Status: p.standing(waits), Answer: p.answer, StartedAt: p.started, EndedAt: p.finished}
+	step := Step{ID: p.path(), Status: p.currentStatus(waits), Answer: p.answer, StartedAt: p.started, EndedAt: p.finished}
 	if p.status != journal.Succeeded {
 		step.Error = p.err
 	}
@@ -191,7 +191,7 @@ func (p *pass) view(waits map[int]bool) Step {
 	return step
 }
 
-func (n *node) standing(waits map[int]bool) journal.Status {
+func (n *node) currentStatus(waits map[int]bool) journal.Status {
 	switch {
 	case n.ended():
 		return n.status

@@ -114,9 +114,9 @@ func (c *Courier) Close() {
 func (c *Courier) serve(ctx context.Context, name string) {
 	for last := false; ctx.Err() == nil; {
 		changed := c.Store.Changed()
-		turn, next, err := c.Store.NextTurn(ctx, name, 2*sendTime)
-		if turn != nil {
-			if err = c.take(ctx, name, turn); err == nil {
+		claim, next, err := c.Store.ClaimNotice(ctx, name, 2*sendTime)
+		if claim != nil {
+			if err = c.take(ctx, name, claim); err == nil {
 				continue
 			}
 		}
@@ -139,50 +139,50 @@ func (c *Courier) serve(ctx context.Context, name string) {
 
 var errNobody = errors.New("nobody whom it is for has a mail address: give users one, or the channel a `to`")
 
-// take ends a turn. Its error is the store's.
-func (c *Courier) take(ctx context.Context, name string, turn *store.Turn) error {
-	m, err := c.read(ctx, turn.Notice)
+// take ends a claim. Its error is the store's.
+func (c *Courier) take(ctx context.Context, name string, claim *store.Claim) error {
+	m, err := c.read(ctx, claim.Notice)
 	if err != nil {
-		return c.failed(name, turn, err)
+		return c.failed(name, claim, err)
 	}
 	if m == nil {
-		return turn.Replace()
+		return claim.Replace()
 	}
-	to := []string{turn.To}
-	if turn.To == "" {
+	to := []string{claim.To}
+	if claim.To == "" {
 		if to, err = c.recipients(ctx, name, m.request); err != nil {
-			return c.failed(name, turn, err)
+			return c.failed(name, claim, err)
 		}
 	}
 	// The program that started the run might answer a notice with another mail.
 	if to = slices.DeleteFunc(to, func(address string) bool { return tool.NamesAddress(address, m.origin.start.AutomaticSenders) }); len(to) == 0 {
-		return turn.Replace()
+		return claim.Replace()
 	}
 	if len(to) > 1 { // so that one bad address keeps it from nobody else, and nobody gets it twice
 		copies := make([]store.Notice, len(to))
 		for i := range copies {
-			copies[i] = turn.Notice
-			copies[i].ID, copies[i].To = fmt.Sprint(turn.ID, "-", i+1), to[i]
+			copies[i] = claim.Notice
+			copies[i].ID, copies[i].To = fmt.Sprint(claim.ID, "-", i+1), to[i]
 		}
-		return turn.Replace(copies...)
+		return claim.Replace(copies...)
 	}
 	if err := c.send(ctx, name, to[0], m); err != nil {
-		return c.failed(name, turn, err)
+		return c.failed(name, claim, err)
 	}
-	return turn.Delivered()
+	return claim.Delivered()
 }
 
 // failed tries again even after a refusal, since the operator may yet mend a token or an address.
-func (c *Courier) failed(name string, turn *store.Turn, cause error) error {
+func (c *Courier) failed(name string, claim *store.Claim, cause error) error {
 	problem, e := c.describe(cause), attempt.Of(cause)
-	c.Log.Warn("a notice was not sent", "channel", name, "notice", turn.ID, "error", problem)
+	c.Log.Warn("a notice was not sent", "channel", name, "notice", claim.ID, "error", problem)
 	// The channel rests only briefly, so that one notice which always fails holds up no others.
 	now, asked := time.Now(), min(e.Wait, 24*time.Hour)
-	again, pause := max(backoff(turn.Attempts, time.Hour), asked), max(backoff(turn.Failures, time.Minute), asked)
+	again, pause := max(backoff(claim.Attempts, time.Hour), asked), max(backoff(claim.Failures, time.Minute), asked)
 	if errors.Is(cause, errNobody) || errors.Is(cause, mail.ErrRecipient) {
 		pause = 0
 	}
-	return turn.Failed(problem, now.Add(again), now.Add(pause), now.Add(-Lifetime))
+	return claim.Failed(problem, now.Add(again), now.Add(pause), now.Add(-Lifetime))
 }
 
 func backoff(failures int, most time.Duration) time.Duration {

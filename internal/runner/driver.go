@@ -191,7 +191,7 @@ func (d *driver) nextSave() *save {
 		return nil
 	}
 	m, now := d.machine, time.Now()
-	standing := store.Standing{Status: m.Status(), UpdatedAt: now, WakeAt: m.Due()}
+	standing := store.RunState{Status: m.Status(), UpdatedAt: now, WakeAt: m.Due()}
 	quiet := d.away == 0 && len(d.held) == 0
 	release := quiet && (d.leaving() || m.Idle() && !d.lingers(standing.WakeAt, now))
 	if !release && len(d.events) == 0 && len(d.held) == 0 && d.taken == d.run.Taken && standing.Status == d.run.Status {
@@ -205,7 +205,7 @@ func (d *driver) nextSave() *save {
 	if cost := summary.Usage.Cost; cost != nil {
 		standing.Cost, _ = cost.Float64() // the machine wrote it
 	}
-	s := &save{store.Batch{Events: d.events, Standing: standing, Taken: d.taken, Release: release}, d.held}
+	s := &save{store.Batch{Events: d.events, RunState: standing, Taken: d.taken, Release: release}, d.held}
 	d.events, d.held = nil, nil
 	return s
 }
@@ -223,7 +223,7 @@ func (d *driver) saved(posted int, err error) error {
 		return err
 	}
 	d.saving, d.owned = nil, true
-	d.run.Standing, d.run.Taken = s.Standing, s.Taken
+	d.run.RunState, d.run.Taken = s.RunState, s.Taken
 	d.run.Seq += len(s.Events)
 	if d.observe != nil {
 		d.observe(s.Events)

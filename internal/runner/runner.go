@@ -120,14 +120,14 @@ func (r *Runner) Program(ctx context.Context, id string) (*machine.Program, erro
 
 // A Launch describes a new run.
 type Launch struct {
-	Program  string // from Freeze
-	Workflow string // its id, if it is a stored one
-	Version  int
-	Key      string            // a second launch with this key gets the first one's run
-	Mark     *store.Mark       // committed with the run
-	Turn     *store.DesignTurn // likewise
-	Receipt  *store.Receipt    // likewise; if it exists, the error is store.ErrRepeated
-	Start    journal.RunStarted
+	Program    string // from Freeze
+	Workflow   string // its id, if it is a stored one
+	Version    int
+	Key        string            // a second launch with this key gets the first one's run
+	Checkpoint *store.Checkpoint // committed with the run
+	Turn       *store.DesignTurn // likewise
+	Receipt    *store.Receipt    // likewise; if it exists, the error is store.ErrRepeated
+	Start      journal.RunStarted
 	// Supersedes lets it take its key over from a run that was discarded.
 	Supersedes bool
 	// Again says that its event may have had a run in a database that is lost.
@@ -144,7 +144,7 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 	run := store.Run{
 		ID: store.NewID(now), Program: launch.Program, Workflow: cmp.Or(launch.Workflow, program.Workflow.Name),
 		Version: launch.Version, Test: launch.Start.Test,
-		Starter: launch.Start.Starter, Key: launch.Key, StartedAt: now, Mark: launch.Mark, Turn: launch.Turn, Receipt: launch.Receipt,
+		Starter: launch.Start.Starter, Key: launch.Key, StartedAt: now, Checkpoint: launch.Checkpoint, Turn: launch.Turn, Receipt: launch.Receipt,
 	}
 	run.Origin = launch.Start.Fork
 	if launch.Again {
@@ -271,7 +271,7 @@ func (r *Runner) retire(d *driver, err error) {
 	}
 }
 
-// signal leaves a mark on a channel of capacity 1.
+// signal leaves a checkpoint on a channel of capacity 1.
 func signal(c chan struct{}) {
 	select {
 	case c <- struct{}{}:

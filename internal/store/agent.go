@@ -34,7 +34,7 @@ func (s *Store) Agents(ctx context.Context) ([]*Agent, error) {
 
 // PutAgent replaces or makes a library agent. Unless was is empty, that must be the hash of the one
 // it replaces, or Absent.
-func (s *Store) PutAgent(a *Agent, was string, d Deed) error {
+func (s *Store) PutAgent(a *Agent, was string, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		const set = ` SET hash = $2, saved_by = $3, saved_at = $4, source = $5`
 		query := `UPDATE agents` + set + ` WHERE name = $1 AND hash = $6`
@@ -50,6 +50,6 @@ func (s *Store) PutAgent(a *Agent, was string, d Deed) error {
 }
 
 // RemoveAgent deletes a library agent.
-func (s *Store) RemoveAgent(name string, d Deed) error {
+func (s *Store) RemoveAgent(name string, d AuditEntry) error {
 	return s.removeNamed("agents", "library agent", name, d)
 }

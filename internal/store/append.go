@@ -31,7 +31,7 @@ type Hold struct {
 // A Batch is what one append commits.
 type Batch struct {
 	Events []journal.Event
-	Standing
+	RunState
 	Taken   int  // the number of the last letter that the journal reflects
 	Release bool // give the run up, unless another letter has come
 }
@@ -63,7 +63,7 @@ func (s *Store) enlist(ctx context.Context) error {
 	return err
 }
 
-// Append commits events, together with the run's standing and its requests. It returns the number
+// Append commits events, together with the run's state and its requests. It returns the number
 // of the run's last letter.
 func (h *Hold) Append(b Batch) (posted int, err error) {
 	data, err := journal.Encode(b.Events)
@@ -71,7 +71,7 @@ func (h *Hold) Append(b Batch) (posted int, err error) {
 		return 0, err
 	}
 	next := h.run
-	next.Seq, next.Taken, next.Standing = next.Seq+len(b.Events), b.Taken, b.Standing
+	next.Seq, next.Taken, next.RunState = next.Seq+len(b.Events), b.Taken, b.RunState
 	if !h.claimed {
 		next.Epoch++
 	}
@@ -139,8 +139,8 @@ func (h *Hold) insert(ctx context.Context, tx *session, r *Run, b Batch) error {
 	if err == nil && r.Turn != nil {
 		err = r.Turn.open(ctx, tx, r.ID)
 	}
-	if err == nil && r.Mark != nil {
-		return r.Mark.commit(ctx, tx)
+	if err == nil && r.Checkpoint != nil {
+		return r.Checkpoint.commit(ctx, tx)
 	}
 	return err
 }

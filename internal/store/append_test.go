@@ -61,7 +61,7 @@ func (t suite) TestOfTwoTakersOneWins() {
 func (t suite) TestAReadingFromBeforeTheOwnersLastLetterIsNoHold() {
 	owner, other, run := t.open(), t.open(), newRun()
 	hold := t.start(owner, run, batch(journal.Running, false))
-	t.ok(other.Post(run.ID, event(&journal.RunResumed{}), Deed{}))
+	t.ok(other.Post(run.ID, event(&journal.RunResumed{}), AuditEntry{}))
 	stale := got(other.Run(t.Context(), run.ID))
 	ignoring := batch(journal.Running, true)
 	ignoring.Taken = 1
@@ -74,7 +74,7 @@ func (t suite) TestABadChangeFailsAlone() {
 	s := t.open()
 	insert := func(id string) *change {
 		return &change{done: make(chan error, 1), apply: func(ctx context.Context, tx *session) error {
-			if err := (Deed{Subject: id}).log(ctx, tx); err != nil {
+			if err := (AuditEntry{Subject: id}).log(ctx, tx); err != nil {
 				return err
 			}
 			return tx.do(ctx, `INSERT INTO files (id, data) VALUES ($1, $2)`, id, []byte(id))
@@ -87,7 +87,7 @@ func (t suite) TestABadChangeFailsAlone() {
 	w.commit(t.Context(), group)
 	t.equal("failures", []bool{<-group[0].done != nil, <-group[1].done != nil, <-group[2].done != nil}, []bool{false, true, false})
 	t.equal("files", t.count(s, "files"), 2)
-	t.equal("deeds", t.count(s, "audit"), 2)
+	t.equal("entries", t.count(s, "audit"), 2)
 }
 
 func (t suite) TestAFailedAppendCanBeMadeAgain() {
@@ -118,9 +118,9 @@ func (t suite) TestFirstOpensAtOnce() {
 		if err != nil {
 			return err
 		}
-		return errors.Join(s.Log(Deed{}), s.Close())
+		return errors.Join(s.Log(AuditEntry{}), s.Close())
 	})...))
-	t.equal("deeds", t.count(t.open(), "audit"), 6)
+	t.equal("entries", t.count(t.open(), "audit"), 6)
 }
 
 func (t suite) TestANewerDatabaseIsRefused() {
@@ -150,7 +150,7 @@ func (t suite) TestCommitsAreSynced() {
 func (t suite) TestAClosedStoreRefusesWrites() {
 	s := t.open()
 	t.ok(s.end())
-	t.equal("write", s.Log(Deed{}), errClosed)
+	t.equal("write", s.Log(AuditEntry{}), errClosed)
 }
 
 func TestAnOwnerOutlivesARestartOfPostgres(test *testing.T) {

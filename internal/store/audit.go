@@ -9,9 +9,9 @@ import (
 	"pawl/internal/value"
 )
 
-// A Deed is one line of the audit log. It is committed with the change that it tells of, and no
+// An AuditEntry is one line of the audit log. It is committed with the change that it tells of, and no
 // query changes or deletes it.
-type Deed struct {
+type AuditEntry struct {
 	ID      string    `json:"id"`
 	At      time.Time `json:"at"`
 	Actor   string    `json:"actor"`   // empty for Pawl itself; numbered, as in ann#1, once the name has passed to another
@@ -22,7 +22,7 @@ type Deed struct {
 	Receipt *Receipt `json:"-"` // written only
 }
 
-func (d Deed) log(ctx context.Context, tx *session) error {
+func (d AuditEntry) log(ctx context.Context, tx *session) error {
 	if err := d.Receipt.commit(ctx, tx); err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (d Deed) log(ctx context.Context, tx *session) error {
 }
 
 // audited commits a change together with its line in the audit log.
-func (s *Store) audited(d Deed, apply func(ctx context.Context, tx *session) error) error {
+func (s *Store) audited(d AuditEntry, apply func(ctx context.Context, tx *session) error) error {
 	return s.writeAt(d.Subject, func(ctx context.Context, tx *session) error { // a request's id sorts beside its run's
 		if err := apply(ctx, tx); err != nil {
 			return err
@@ -42,20 +42,20 @@ func (s *Store) audited(d Deed, apply func(ctx context.Context, tx *session) err
 	})
 }
 
-// Log commits a deed that changes nothing else.
-func (s *Store) Log(d Deed) error { return s.write(d.log) }
+// Log commits an audit entry that changes nothing else.
+func (s *Store) Log(d AuditEntry) error { return s.write(d.log) }
 
-// A DeedFilter selects lines of the audit log. Its zero parts select all.
-type DeedFilter struct {
+// An AuditFilter selects lines of the audit log. Its zero parts select all.
+type AuditFilter struct {
 	Actor, Subject string
 	Action         string // a whole one, or its part before the dot
 	Since, Until   time.Time
-	Before         string // a deed's id
+	Before         string // an audit entry's id
 	Limit          int
 }
 
-// Deeds lists the audit log, newest first.
-func (s *Store) Deeds(ctx context.Context, f DeedFilter) ([]Deed, error) {
+// AuditEntries lists the audit log, newest first.
+func (s *Store) AuditEntries(ctx context.Context, f AuditFilter) ([]AuditEntry, error) {
 	namesakes, err := s.Namesakes(ctx)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (s *Store) Deeds(ctx context.Context, f DeedFilter) ([]Deed, error) {
 	q.where(!f.Until.IsZero(), `id < ?`, firstID(f.Until))
 	q.where(f.Before != "", `id < ?`, f.Before)
 	text := `SELECT id, at, actor, action, subject, detail FROM audit` + q.text + ` ORDER BY id DESC LIMIT ` + q.bind(f.Limit)
-	return all(ctx, s.reader, func(rows *sql.Rows) (d Deed, err error) {
+	return all(ctx, s.reader, func(rows *sql.Rows) (d AuditEntry, err error) {
 		err = rows.Scan(&d.ID, moment{&d.At}, &d.Actor, &d.Action, &d.Subject, document{&d.Detail})
 		d.Actor = namesakes.In(d.ID, d.Actor)
 		return d, err
@@ -79,7 +79,7 @@ func (s *Store) Deeds(ctx context.Context, f DeedFilter) ([]Deed, error) {
 }
 
 // removeNamed deletes the row of a name from a table.
-func (s *Store) removeNamed(table, kind, name string, d Deed) error {
+func (s *Store) removeNamed(table, kind, name string, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		_, err := one(ctx, tx, kind+" named "+name, column[string], `DELETE FROM `+table+` WHERE name = $1 RETURNING name`, name)
 		return err

@@ -48,7 +48,7 @@ func (s *Store) Collections(ctx context.Context, shelf Shelf) ([]*Collection, er
 
 // PutCollection makes a collection, or changes its description if one is given. If was is given,
 // the stored one must still have its id and description, or be absent if was has no id.
-func (s *Store) PutCollection(shelf Shelf, name string, description *string, was *Collection, d Deed) error {
+func (s *Store) PutCollection(shelf Shelf, name string, description *string, was *Collection, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		now, stale := time.Now(), Stale("the "+string(shelf)+" "+name)
 		if was != nil && was.ID != "" {
@@ -62,7 +62,7 @@ func (s *Store) PutCollection(shelf Shelf, name string, description *string, was
 }
 
 // RemoveCollection deletes a collection with all that it holds.
-func (s *Store) RemoveCollection(id string, d Deed) error {
+func (s *Store) RemoveCollection(id string, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		err := tx.do(ctx, `DELETE FROM collections WHERE id = $1`, id)
 		if err == nil {

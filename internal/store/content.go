@@ -20,7 +20,7 @@ func put(ctx context.Context, tx *session, table, id string, data []byte) error 
 	if data == nil {
 		data = []byte{} // nil would be NULL
 	}
-	if err := loosen(ctx, tx, time.Now(), `SELECT CAST($2 AS TEXT) AS id`, id); err != nil {
+	if err := queueForPruning(ctx, tx, time.Now(), `SELECT CAST($2 AS TEXT) AS id`, id); err != nil {
 		return err
 	}
 	return tx.do(ctx, `INSERT INTO `+table+` (id, data) VALUES ($1, $2) ON CONFLICT DO NOTHING`, id, data)

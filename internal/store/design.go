@@ -56,15 +56,15 @@ func (t *DesignTurn) open(ctx context.Context, tx *session, run string) error {
 
 // A DesignChange is what is committed together with a turn's data.
 type DesignChange struct {
-	Draft  *Edition // nil to leave it as it is
-	Was    string   // the hash of the draft that it replaces
-	Closes bool     // the workflow is no longer generating
-	Deed   Deed
+	Draft      *Edition // nil to leave it as it is
+	Was        string   // the hash of the draft that it replaces
+	Closes     bool     // the workflow is no longer generating
+	AuditEntry AuditEntry
 }
 
 // SaveDesignTurn replaces a turn's data. The error is fault.Stale if the turn or the draft is not as it was read.
 func (s *Store) SaveDesignTurn(t *DesignTurn, c DesignChange) error {
-	return s.audited(c.Deed, func(ctx context.Context, tx *session) error {
+	return s.audited(c.AuditEntry, func(ctx context.Context, tx *session) error {
 		err := tx.require(ctx, stale(t.Workflow), nil, `UPDATE design_turns SET data = $1, revision = revision + 1 WHERE run = $2 AND revision = $3`, t.Data, t.Run, t.Revision)
 		if err == nil && c.Draft != nil {
 			err = saveDraft(ctx, tx, t.Workflow, *c.Draft, c.Was)

@@ -82,7 +82,7 @@ func (s *Store) Passages(ctx context.Context, collection string, from, below int
 
 // PutDocument adds a document with its passages and their terms. One of the same name is replaced
 // in a knowledge collection, and stays as it is in a bucket.
-func (s *Store) PutDocument(c *Collection, d Document, passages []Passage, terms []byte, deed Deed) error {
+func (s *Store) PutDocument(c *Collection, d Document, passages []Passage, terms []byte, audit AuditEntry) error {
 	return s.write(func(ctx context.Context, tx *session) error {
 		c, err := hold(ctx, tx, c)
 		if err != nil {
@@ -106,7 +106,7 @@ func (s *Store) PutDocument(c *Collection, d Document, passages []Passage, terms
 		if err != nil {
 			return err
 		}
-		return deed.log(ctx, tx)
+		return audit.log(ctx, tx)
 	})
 }
 
@@ -140,8 +140,8 @@ func insertPassages(ctx context.Context, tx *session, c *Collection, passages []
 }
 
 // RemoveDocument deletes a document or an entry.
-func (s *Store) RemoveDocument(c *Collection, name string, deed Deed) error {
-	return s.audited(deed, func(ctx context.Context, tx *session) error {
+func (s *Store) RemoveDocument(c *Collection, name string, audit AuditEntry) error {
+	return s.audited(audit, func(ctx context.Context, tx *session) error {
 		if _, err := hold(ctx, tx, c); err != nil {
 			return err
 		}

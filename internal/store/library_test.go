@@ -12,7 +12,7 @@ import (
 
 func (t suite) shelve(s process, shelf Shelf, name string) *Collection {
 	t.Helper()
-	t.ok(s.PutCollection(shelf, name, nil, nil, Deed{}))
+	t.ok(s.PutCollection(shelf, name, nil, nil, AuditEntry{}))
 	c, err := s.Collection(t.Context(), shelf, name)
 	t.ok(err)
 	return c
@@ -21,9 +21,9 @@ func (t suite) shelve(s process, shelf Shelf, name string) *Collection {
 func (t suite) TestADocumentIsReplacedAndRemovedWhole() {
 	s := t.open()
 	c := t.shelve(s, Knowledge, "faq")
-	t.ok(s.PutDocument(c, Document{Name: "a", At: time.Now()}, make([]Passage, rowsAtOnce+1), []byte("a"), Deed{}))
-	t.ok(s.PutDocument(c, Document{Name: "b", At: time.Now()}, []Passage{{Text: "b1"}, {Text: "b2"}}, []byte("b"), Deed{}))
-	t.ok(s.PutDocument(c, Document{Name: "a", At: time.Now()}, []Passage{{Text: "new"}}, []byte("new"), Deed{}))
+	t.ok(s.PutDocument(c, Document{Name: "a", At: time.Now()}, make([]Passage, rowsAtOnce+1), []byte("a"), AuditEntry{}))
+	t.ok(s.PutDocument(c, Document{Name: "b", At: time.Now()}, []Passage{{Text: "b1"}, {Text: "b2"}}, []byte("b"), AuditEntry{}))
+	t.ok(s.PutDocument(c, Document{Name: "a", At: time.Now()}, []Passage{{Text: "new"}}, []byte("new"), AuditEntry{}))
 	holds := func(want string) {
 		t.Helper()
 		passages, err := s.Passages(t.Context(), c.ID, 0, 99, 99)
@@ -39,11 +39,11 @@ func (t suite) TestADocumentIsReplacedAndRemovedWhole() {
 		}
 	}
 	holds("33:b:b1 34:b:b2 35:a:new 33=b 35=new 2 3")
-	t.ok(s.RemoveDocument(c, "b", Deed{}))
+	t.ok(s.RemoveDocument(c, "b", AuditEntry{}))
 	holds("35:a:new 35=new 1 1")
-	t.ok(s.RemoveCollection(c.ID, Deed{}))
+	t.ok(s.RemoveCollection(c.ID, AuditEntry{}))
 	holds("0 0")
-	if err := s.PutDocument(c, Document{Name: "late"}, nil, nil, Deed{}); fault.CodeOf(err) != fault.NotFound {
+	if err := s.PutDocument(c, Document{Name: "late"}, nil, nil, AuditEntry{}); fault.CodeOf(err) != fault.NotFound {
 		t.Errorf("a write to a removed collection: %v", err)
 	}
 }
@@ -56,7 +56,7 @@ func (t suite) TestAnEntryLandsOnceFromAnyProcess() {
 		writers.Go(func() {
 			for i := range 5 {
 				d := Document{Name: fmt.Sprint("run-", i), Key: fmt.Sprint(i % 2), Mark: 0xff, At: time.Now()}
-				if err := s.PutDocument(c, d, []Passage{{Text: d.Name}}, []byte{0}, Deed{Action: "bucket.write"}); err != nil {
+				if err := s.PutDocument(c, d, []Passage{{Text: d.Name}}, []byte{0}, AuditEntry{Action: "bucket.write"}); err != nil {
 					t.Error(err)
 				}
 			}
@@ -65,17 +65,17 @@ func (t suite) TestAnEntryLandsOnceFromAnyProcess() {
 	writers.Wait()
 	odd, err := second.FirstPassages(t.Context(), c.ID, "1", 99, 99)
 	t.ok(err)
-	deeds, err := first.Deeds(t.Context(), DeedFilter{Action: "bucket", Limit: 99})
+	entries, err := first.AuditEntries(t.Context(), AuditFilter{Action: "bucket", Limit: 99})
 	t.ok(err)
-	if len(odd) != 2 || odd[0].Text != "run-3" || odd[0].Document.Mark != 0xff || len(deeds) != 5 || t.shelve(first, Bucket, "notes").Numbered != 5 {
-		t.Errorf("%+v, with %d deeds", odd, len(deeds))
+	if len(odd) != 2 || odd[0].Text != "run-3" || odd[0].Document.Mark != 0xff || len(entries) != 5 || t.shelve(first, Bucket, "notes").Numbered != 5 {
+		t.Errorf("%+v, with %d audit entries", odd, len(entries))
 	}
 }
 
 func (t suite) TestVectorsAreOfOneModel() {
 	s := t.open()
 	c := t.shelve(s, Knowledge, "faq")
-	t.ok(s.PutDocument(c, Document{Name: "a", At: time.Now()}, make([]Passage, 2), []byte{0}, Deed{}))
+	t.ok(s.PutDocument(c, Document{Name: "a", At: time.Now()}, make([]Passage, 2), []byte{0}, AuditEntry{}))
 	put := func(c *Collection, model string, number int64) {
 		t.ok(s.PutVectors(c, Embedding{model, number + 1}, []Passage{{Number: number}}, [][]byte{[]byte(model)}))
 	}
@@ -96,7 +96,7 @@ func (t suite) TestVectorsAreOfOneModel() {
 
 func (t suite) TestALateSyncOverwritesNothing() {
 	s := t.open()
-	t.ok(s.PutSkill(&Skill{Name: "a", Revision: "1", CheckedAt: time.UnixMilli(1)}, nil, map[string][]byte{"SKILL.md": []byte("é"), "empty": nil}, Deed{}))
+	t.ok(s.PutSkill(&Skill{Name: "a", Revision: "1", CheckedAt: time.UnixMilli(1)}, nil, map[string][]byte{"SKILL.md": []byte("é"), "empty": nil}, AuditEntry{}))
 	read, err := s.Skill(t.Context(), "a")
 	t.ok(err)
 	for _, want := range []bool{true, false} {
@@ -104,12 +104,12 @@ func (t suite) TestALateSyncOverwritesNothing() {
 			t.Errorf("claimed: %v, %v", claimed, err)
 		}
 	}
-	t.ok(s.PutSkill(&Skill{Name: "a", Revision: "2", CheckedAt: time.Now()}, read, nil, Deed{}))
+	t.ok(s.PutSkill(&Skill{Name: "a", Revision: "2", CheckedAt: time.Now()}, read, nil, AuditEntry{}))
 	for range 2 { // after another sync, and after a removal
-		if err := s.PutSkill(read, read, nil, Deed{}); fault.CodeOf(err) != fault.Stale {
+		if err := s.PutSkill(read, read, nil, AuditEntry{}); fault.CodeOf(err) != fault.Stale {
 			t.Errorf("a late sync: %v", err)
 		}
-		_ = s.RemoveSkill("a", Deed{})
+		_ = s.RemoveSkill("a", AuditEntry{})
 	}
 	if files, err := s.SkillFiles(t.Context(), "1"); err != nil || !slices.Equal(files, []SkillFile{{"SKILL.md", 2}, {"empty", 0}}) {
 		t.Errorf("the revision has %v, %v", files, err)
@@ -122,7 +122,7 @@ func (t suite) TestAnAgentIsGuardedAgainstALostUpdate() {
 		was   string
 		saves bool
 	}{{"9", false}, {Absent, true}, {Absent, false}, {"1", true}, {"1", false}, {"", true}} {
-		err := s.PutAgent(&Agent{Name: "a", Hash: fmt.Sprint(i), At: time.Now(), Source: []byte("x")}, c.was, Deed{})
+		err := s.PutAgent(&Agent{Name: "a", Hash: fmt.Sprint(i), At: time.Now(), Source: []byte("x")}, c.was, AuditEntry{})
 		if c.saves != (err == nil) || err != nil && fault.CodeOf(err) != fault.Stale {
 			t.Errorf("save %d: %v", i, err)
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // Post commits a letter to a run's mailbox, for its owner to journal.
-func (s *Store) Post(run string, letter journal.Event, d Deed) error {
+func (s *Store) Post(run string, letter journal.Event, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error { return post(ctx, tx, run, letter) })
 }
 

@@ -14,7 +14,7 @@ import (
 func (t suite) TestAnUnreadLetterKeepsARunFromRelease() {
 	owner, other, run := t.open(), t.open(), newRun()
 	hold := t.start(owner, run, batch(journal.Running, false))
-	t.ok(other.Post(run.ID, event(&journal.RunEnded{Status: journal.Stopped}), Deed{}))
+	t.ok(other.Post(run.ID, event(&journal.RunEnded{Status: journal.Stopped}), AuditEntry{}))
 	t.equal("addressed", got(owner.Addressed(t.Context())), []string{run.ID})
 
 	b := batch(journal.Waiting, true)
@@ -33,7 +33,7 @@ func (t suite) TestALetterThatRacesAReleaseIsSeenOrMakesTheRunDue() {
 		hold, posted := t.start(owner, run, batch(journal.Running, false)), 0
 		t.ok(errors.Join(together(2, func(i int) (err error) {
 			if i == 0 {
-				return other.Post(run.ID, event(&journal.RunResumed{}), Deed{})
+				return other.Post(run.ID, event(&journal.RunResumed{}), AuditEntry{})
 			}
 			posted, err = hold.Append(batch(journal.Waiting, true))
 			return err
@@ -48,7 +48,7 @@ func (t suite) TestAnotherProcessesWriteIsNoticed() {
 	a, b := t.open(), t.open()
 	for range 3 {
 		changed := a.Changed()
-		t.ok(b.Log(Deed{}))
+		t.ok(b.Log(AuditEntry{}))
 		select {
 		case <-changed:
 		case <-time.After(time.Minute):
@@ -82,7 +82,7 @@ func (t suite) TestOfRacingAnswersOneWins() {
 	t.equal("all but the overtaken", slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, ErrAnswered) }), []error{nil})
 	r = got(s.Request(t.Context(), r.ID))
 	t.equal("winner", r.Answer.By, winner)
-	t.equal("letters, deeds, posted", []int{t.count(s, "letters"), t.count(s, "audit"), got(s.Run(t.Context(), r.Run)).Posted}, []int{1, 1, 1})
+	t.equal("letters, audit entries, posted", []int{t.count(s, "letters"), t.count(s, "audit"), got(s.Run(t.Context(), r.Run)).Posted}, []int{1, 1, 1})
 	t.equal("a late one", fault.CodeOf(s.Answer(r, journal.Answer{Decision: journal.Deny}, time.Now())), fault.Conflict)
 }
 

@@ -27,7 +27,7 @@ type Moved struct {
 
 // Move copies all of a data folder's database into an empty Postgres database, in one transaction.
 // Then the folder refuses to be opened, since two installations would each send a waiting run's writes.
-func Move(ctx context.Context, dir, url string, deed Deed) (*Moved, error) {
+func Move(ctx context.Context, dir, url string, audit AuditEntry) (*Moved, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -63,8 +63,8 @@ func Move(ctx context.Context, dir, url string, deed Deed) (*Moved, error) {
 	if err != nil {
 		return nil, err
 	}
-	deed.Detail = moved
-	return moved, to.Log(deed)
+	audit.Detail = moved
+	return moved, to.Log(audit)
 }
 
 // seize opens the database in today's format, and keeps every other process out until it is closed.

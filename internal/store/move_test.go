@@ -62,7 +62,7 @@ func TestMove(test *testing.T) {
 			t.Fatalf("got %v, want %q", err, says)
 		}
 	}
-	refused(second(Move(ctx, dir, url, Deed{})), "there is no database in")
+	refused(second(Move(ctx, dir, url, AuditEntry{})), "there is no database in")
 
 	source, want := t.open(), map[string][]string{}
 	tables := t.fill(source)
@@ -71,19 +71,19 @@ func TestMove(test *testing.T) {
 		want[table] = t.dump(source, table)
 	}
 	t.sql(source, `INSERT INTO secrets (name, sealed, updated_at) VALUES (CAST(x'6100ff' AS TEXT), 'text', 0)`)
-	refused(second(Move(ctx, dir, url, Deed{})), "is in use")
+	refused(second(Move(ctx, dir, url, AuditEntry{})), "is in use")
 	t.ok(source.end())
 
 	used := onPostgres(test, server).open()
-	t.ok(used.Log(Deed{}))
-	refused(second(Move(ctx, dir, used.Postgres().config.ConnString(), Deed{})), "already holds")
+	t.ok(used.Log(AuditEntry{}))
+	refused(second(Move(ctx, dir, used.Postgres().config.ConnString(), AuditEntry{})), "already holds")
 	t.equal("runs in the refused database", t.count(used, "runs"), 0)
 
-	moved := got(Move(ctx, dir, url, Deed{Action: "moved"}))
+	moved := got(Move(ctx, dir, url, AuditEntry{Action: "moved"}))
 	t.equal("tables, mended", []int{len(moved.Rows), moved.Mended}, []int{len(tables), 1})
 	target := suite{T: test, connect: func() (*Store, error) { return OpenPostgres(ctx, url) }}.open()
 	t.equal("the mended row", string(got(target.Secret(ctx, "a\uFFFD\uFFFD"))), "text")
-	t.equal("the deed", t.count(target, "audit WHERE action = 'moved'"), 1)
+	t.equal("the audit entry", t.count(target, "audit WHERE action = 'moved'"), 1)
 	t.sql(target, `DELETE FROM secrets WHERE updated_at = 0`)
 	t.sql(target, `DELETE FROM audit WHERE action = 'moved'`)
 	for _, table := range tables {
@@ -91,7 +91,7 @@ func TestMove(test *testing.T) {
 	}
 
 	refused(second(t.connect()), "has moved to Postgres")
-	refused(second(Move(ctx, dir, server.Database(t), Deed{})), "has moved to Postgres")
+	refused(second(Move(ctx, dir, server.Database(t), AuditEntry{})), "has moved to Postgres")
 	t.ok(os.Remove(filepath.Join(dir, "moved")))
 	t.equal("the runs left behind", t.dump(t.open(), "runs"), want["runs"])
 }

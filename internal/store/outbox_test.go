@@ -10,27 +10,27 @@ type oneChannel struct{}
 func (oneChannel) Route(Notice, []string) []string { return []string{"c"} }
 func (oneChannel) Queued()                         {}
 
-func (t suite) turn(p process, while time.Duration) *Turn {
+func (t suite) claim(p process, while time.Duration) *Claim {
 	t.Helper()
-	turn, _, err := p.NextTurn(t.Context(), "c", while)
+	claim, _, err := p.ClaimNotice(t.Context(), "c", while)
 	t.ok(err)
-	return turn
+	return claim
 }
 
 func (t suite) TestATurnPassesOnWhenItsHolderDiesOrStalls() {
 	first, second, third := t.open(), t.open(), t.open()
 	first.RouteNotices(oneChannel{})
 	t.ok(first.Notify(Notice{ID: "n"}, time.Hour))
-	if t.turn(first, 0) == nil || t.turn(second, time.Hour) == nil {
-		t.Fatal("a turn outlasted its time")
+	if t.claim(first, 0) == nil || t.claim(second, time.Hour) == nil {
+		t.Fatal("a claim outlasted its time")
 	}
-	if t.turn(third, time.Hour) != nil {
-		t.Fatal("two processes have the turn")
+	if t.claim(third, time.Hour) != nil {
+		t.Fatal("two processes have the claim")
 	}
 	t.ok(second.end())
-	for deadline := time.Now().Add(time.Minute); t.turn(third, time.Hour) == nil; { // Postgres takes a moment to notice
+	for deadline := time.Now().Add(time.Minute); t.claim(third, time.Hour) == nil; { // Postgres takes a moment to notice
 		if time.Now().After(deadline) {
-			t.Fatal("a dead process keeps its turn")
+			t.Fatal("a dead process keeps its claim")
 		}
 	}
 }
@@ -46,7 +46,7 @@ func (t suite) TestStaleNoticesAreGivenUpAndCounted() {
 		if err != nil || health.Lost != i {
 			t.Fatalf("after %d failures: %+v, %v", i, health, err)
 		}
-		t.ok(t.turn(p, time.Hour).Failed("down", time.Now(), time.Time{}, time.Now().Add(time.Hour)))
+		t.ok(t.claim(p, time.Hour).Failed("down", time.Now(), time.Time{}, time.Now().Add(time.Hour)))
 	}
 	if health, err := p.ChannelHealth(t.Context(), "c"); err != nil || health.Lost != deadAfter+5 || health.Waiting != 0 || health.Error != "down" {
 		t.Errorf("got %+v, %v", health, err)

@@ -23,8 +23,8 @@ const (
 	patience  = 10 * time.Second // for one answer of the server
 	stall     = 5 * time.Second  // for the next statement of a transaction
 	retry     = 200 * time.Millisecond
-	// amnesty is how long the others get to come back after an outage, before they count as dead.
-	amnesty = 5 * time.Second
+	// gracePeriod is how long the others get to come back after an outage, before they count as dead.
+	gracePeriod = 5 * time.Second
 )
 
 // absent is an SQL condition on the owner that an expression gives.
@@ -119,7 +119,7 @@ func (d *Postgres) alive(ctx context.Context, owner string) (bool, error) {
 	var dead bool
 	err := d.db.QueryRowContext(ctx, `SELECT `+absent("$1")+` AND NOT `+absent("$2"), owner, d.owner).Scan(&dead)
 	rejoined := d.rejoined.Load()
-	return !dead || rejoined != nil && time.Since(*rejoined) < amnesty, explain(err)
+	return !dead || rejoined != nil && time.Since(*rejoined) < gracePeriod, explain(err)
 }
 
 // lines are a process's open connections. When the server vanishes without a word, as in a

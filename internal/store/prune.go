@@ -76,7 +76,7 @@ func removeRun(ctx context.Context, tx *session, id string, now, before time.Tim
 	if err != nil || len(programs) == 0 {
 		return 0, err
 	}
-	if err := loosen(ctx, tx, now, `SELECT file AS id FROM file_uses WHERE run = $2 UNION SELECT CAST($3 AS TEXT)`, id, programs[0]); err != nil {
+	if err := queueForPruning(ctx, tx, now, `SELECT file AS id FROM file_uses WHERE run = $2 UNION SELECT CAST($3 AS TEXT)`, id, programs[0]); err != nil {
 		return 0, err
 	}
 	for _, rows := range []string{`events WHERE run = $1`, `requests WHERE ` + requestsOfRun, `audience WHERE run = $1`, `file_uses WHERE run = $1`,
@@ -88,9 +88,9 @@ func removeRun(ctx context.Context, tx *session, id string, now, before time.Tim
 	return 1, nil
 }
 
-// loosen notes that the files or programs which a query selects may be unused from now on. The
+// queueForPruning notes that the files or programs which a query selects may be unused from now on. The
 // query's arguments start at $2.
-func loosen(ctx context.Context, tx *session, now time.Time, ids string, args ...any) error {
+func queueForPruning(ctx context.Context, tx *session, now time.Time, ids string, args ...any) error {
 	return tx.do(ctx, `INSERT INTO loose (id, since) SELECT DISTINCT id, CAST($1 AS BIGINT) FROM (`+ids+`) AS selected WHERE TRUE
 		ON CONFLICT (id) DO UPDATE SET since = excluded.since`, append([]any{now.UnixMilli()}, args...)...)
 }

@@ -12,7 +12,7 @@ func (t suite) TestOfConcurrentRepeatsOneIsCommitted() {
 	refused := 0
 	for _, err := range together(8, func(i int) error {
 		if i < 4 {
-			return stores[i%2].Log(Deed{Action: "a", Receipt: receipt.For("thing")})
+			return stores[i%2].Log(AuditEntry{Action: "a", Receipt: receipt.For("thing")})
 		}
 		run := newRun()
 		run.Receipt = receipt
@@ -29,12 +29,12 @@ func (t suite) TestAReceiptLastsADayOrAsLongAsItsRun() {
 	s, ctx, run := t.open(), t.Context(), newRun()
 	run.Receipt = &Receipt{ID: "of a run"}
 	t.start(s, run, batch(journal.Succeeded, true))
-	t.ok(s.Log(Deed{Receipt: &Receipt{ID: "k", Made: "first"}}))
+	t.ok(s.Log(AuditEntry{Receipt: &Receipt{ID: "k", Made: "first"}}))
 	t.sql(s, `UPDATE receipts SET expires_at = expires_at - 23 * 3600000`)
 	t.equal("within a day", got(s.Receipt(ctx, "k")).Made, "first")
 	t.sql(s, `UPDATE receipts SET expires_at = expires_at - 3600000`)
 	t.equal("it has expired after a day", got(s.Receipt(ctx, "k")) == nil, true)
-	t.ok(s.Log(Deed{Receipt: &Receipt{ID: "k", Made: "second"}}))
+	t.ok(s.Log(AuditEntry{Receipt: &Receipt{ID: "k", Made: "second"}}))
 	t.equal("the run's", got(s.Receipt(ctx, "of a run")).Made, run.ID)
 	got(s.Prune(ctx, time.Now().Add(2*time.Hour), time.Hour))
 	t.equal("the receipts once the run is gone", t.count(s, "receipts"), 1)

@@ -46,7 +46,7 @@ func checkHome(ctx context.Context, db *sql.DB, d dialect, backup bool) error {
 		err = s.do(ctx, `UPDATE home SET identity = $1`, identity)
 	}
 	if err == nil && (known || backup) {
-		err = errors.Join(beginRecovery(ctx, s), Deed{Action: "recovery.begin"}.log(ctx, s))
+		err = errors.Join(beginRecovery(ctx, s), AuditEntry{Action: "recovery.begin"}.log(ctx, s))
 	}
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func beginRecovery(ctx context.Context, tx *session) error {
 }
 
 // BeginRecovery is for a restore that left no trace, such as that of a disk's snapshot.
-func (s *Store) BeginRecovery(d Deed) error { return s.audited(d, beginRecovery) }
+func (s *Store) BeginRecovery(d AuditEntry) error { return s.audited(d, beginRecovery) }
 
 // Recovery returns the zero value if the database was never restored.
 func (s *Store) Recovery(ctx context.Context) (r Recovery, err error) {
@@ -94,7 +94,7 @@ func (s *Store) MayHaveHadRun(ctx context.Context, at time.Time) (bool, error) {
 
 // EndRecovery sends the held notices, or drops them. If the database was only moved, nothing was
 // lost, and no run asks any more.
-func (s *Store) EndRecovery(send, moved bool, d Deed) error {
+func (s *Store) EndRecovery(send, moved bool, d AuditEntry) error {
 	err := s.audited(d, func(ctx context.Context, tx *session) error {
 		err := tx.require(ctx, fault.New(fault.Conflict, "the database was not restored, so there is no recovery to end"), nil,
 			`UPDATE recovery SET open = FALSE, served_at = COALESCE(served_at, $1)`, time.Now().UnixMilli())

@@ -99,15 +99,15 @@ func (s *Store) Answer(r *Request, a journal.Answer, now time.Time) error {
 	data := journal.Marshal(answered)
 	waited := sql.NullInt64{Int64: now.Sub(r.CreatedAt).Milliseconds(), Valid: answered.Answer != nil}
 	_, seq := journal.SplitID(r.ID)
-	deed := Deed{Actor: a.By, Action: "request." + string(a.Decision), Subject: r.ID, Detail: decision{r.Workflow, r.Step, r.Tool, r.Arguments, a}}
-	deed.Receipt = r.Receipt.ForRun(r.Run)
+	audit := AuditEntry{Actor: a.By, Action: "request." + string(a.Decision), Subject: r.ID, Detail: decision{r.Workflow, r.Step, r.Tool, r.Arguments, a}}
+	audit.Receipt = r.Receipt.ForRun(r.Run)
 	notices, err := s.remindersOf(&answered, r.answers+1, a, now)
 	if err != nil {
 		return err
 	}
 	defer s.queued(notices)
 	defer s.asked.send()
-	return s.audited(deed, func(ctx context.Context, tx *session) error {
+	return s.audited(audit, func(ctx context.Context, tx *session) error {
 		// The run's row is locked first, as in an append, so that the two cannot deadlock.
 		if err := post(ctx, tx, r.Run, journal.Event{At: now, Of: seq, Body: &journal.RequestAnswered{Answer: a}}); err != nil {
 			return err

@@ -38,7 +38,7 @@ func sealedSecrets(ctx context.Context, from *session) (map[string][]byte, error
 // ChangeSecrets stores the sealed secrets that change returns, and deletes those that are nil. The
 // one that subject names has a new value, while any other is only sealed anew.
 func (s *Store) ChangeSecrets(ctx context.Context, action, subject string, change func(all map[string][]byte) (map[string][]byte, error)) error {
-	return s.audited(Deed{Actor: auth.Name(ctx), Action: action, Subject: subject}, func(ctx context.Context, tx *session) error {
+	return s.audited(AuditEntry{Actor: auth.Name(ctx), Action: action, Subject: subject}, func(ctx context.Context, tx *session) error {
 		if err := s.inTurn(ctx, tx, "secrets"); err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func (s *Store) ChangeSecrets(ctx context.Context, action, subject string, chang
 }
 
 // RemoveSecret deletes a secret.
-func (s *Store) RemoveSecret(name string, d Deed) error {
+func (s *Store) RemoveSecret(name string, d AuditEntry) error {
 	return s.removeNamed("secrets", "secret", name, d)
 }
 

@@ -62,9 +62,9 @@ func (s *Store) Skills(ctx context.Context) ([]*Skill, error) {
 }
 
 // PutSkill stores a skill, and its revision's files if they are given. If was is given, the stored
-// skill must still have its origin and revision, or be absent if was has never been stored. A deed
+// skill must still have its origin and revision, or be absent if was has never been stored. An audit entry
 // without an action is not logged.
-func (s *Store) PutSkill(k, was *Skill, files map[string][]byte, d Deed) error {
+func (s *Store) PutSkill(k, was *Skill, files map[string][]byte, d AuditEntry) error {
 	return s.write(func(ctx context.Context, tx *session) error {
 		args := []any{
 			k.Name, string(value.Encode(k.Origin)), k.Revision, k.Commit, k.Description, value.Encode(append([]string{}, k.Warnings...)),
@@ -108,7 +108,7 @@ func (s *Store) ClaimSkill(k *Skill, now time.Time) (claimed bool, err error) {
 }
 
 // RemoveSkill deletes a skill, and keeps its revisions.
-func (s *Store) RemoveSkill(name string, d Deed) error {
+func (s *Store) RemoveSkill(name string, d AuditEntry) error {
 	return s.removeNamed("skills", "skill", name, d)
 }
 

@@ -85,7 +85,7 @@ func got[T any](v T, err error) T {
 }
 
 func batch(status journal.Status, release bool, bodies ...journal.Body) Batch {
-	b := Batch{Standing: Standing{Status: status, Summary: []byte(`{}`), UpdatedAt: time.Now()}, Release: release}
+	b := Batch{RunState: RunState{Status: status, Summary: []byte(`{}`), UpdatedAt: time.Now()}, Release: release}
 	for _, body := range bodies {
 		b.Events = append(b.Events, event(body))
 	}

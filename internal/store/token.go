@@ -37,7 +37,7 @@ func (t *Token) columns() []any {
 }
 
 // PutToken stores a token, and drops those that have expired.
-func (s *Store) PutToken(t Token, hash string, d Deed) error {
+func (s *Store) PutToken(t Token, hash string, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		if err := tx.do(ctx, `DELETE FROM tokens WHERE expires_at < $1`, millis(t.CreatedAt)); err != nil {
 			return err
@@ -77,7 +77,7 @@ func (s *Store) Tokens(ctx context.Context, user, before string, limit int) ([]*
 }
 
 // RemoveToken revokes a token. Of two callers, one gets NotFound.
-func (s *Store) RemoveToken(id string, d Deed) error {
+func (s *Store) RemoveToken(id string, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		_, err := one(ctx, tx, "token "+id, column[string], `DELETE FROM tokens WHERE id = $1 RETURNING id`, id)
 		return err

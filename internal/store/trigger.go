@@ -38,8 +38,8 @@ type TriggerHealth struct {
 	RefusedAt    time.Time `json:"last_refusal_at,omitzero"`
 }
 
-// A Mark is where a trigger stands once it has dealt with an event.
-type Mark struct {
+// A Checkpoint is where a trigger stands once it has dealt with an event.
+type Checkpoint struct {
 	Activation
 	From   string // the cursor at which the event was read
 	Cursor string
@@ -105,13 +105,13 @@ func (a Activation) changeIf(ctx context.Context, tx *session, assignments, cond
 	return err
 }
 
-func (m *Mark) commit(ctx context.Context, tx *session) error {
-	return m.changeIf(ctx, tx, `place = $4, next_at = $5, checked_at = $6, failing_since = NULL`, `place = $7`,
-		m.Cursor, millis(m.NextAt), time.Now().UnixMilli(), m.From)
+func (c *Checkpoint) commit(ctx context.Context, tx *session) error {
+	return c.changeIf(ctx, tx, `place = $4, next_at = $5, checked_at = $6, failing_since = NULL`, `place = $7`,
+		c.Cursor, millis(c.NextAt), time.Now().UnixMilli(), c.From)
 }
 
-// MoveTrigger commits a mark that goes with no new run.
-func (s *Store) MoveTrigger(m Mark) error { return s.write(m.commit) }
+// MoveTrigger commits a checkpoint that goes with no new run.
+func (s *Store) MoveTrigger(c Checkpoint) error { return s.write(c.commit) }
 
 // TriggerWorks notes a check that went well.
 func (s *Store) TriggerWorks(a Activation) error {

@@ -65,9 +65,9 @@ func users(ctx context.Context, s *session, after string, limit int) ([]*User, e
 }
 
 // ChangeUser makes or changes a user in one transaction. The function gets them as they are, with
-// a zero CreatedAt if they are new, and returns the deed to log, or nil to change nothing. A new
+// a zero CreatedAt if they are new, and returns the audit entry to log, or nil to change nothing. A new
 // password or a disabling ends their sessions.
-func (s *Store) ChangeUser(name string, change func(*User) (*Deed, error)) (changed *User, err error) {
+func (s *Store) ChangeUser(name string, change func(*User) (*AuditEntry, error)) (changed *User, err error) {
 	err = s.write(func(ctx context.Context, tx *session) error {
 		if err := s.inTurn(ctx, tx, "users"); err != nil {
 			return err
@@ -82,8 +82,8 @@ func (s *Store) ChangeUser(name string, change func(*User) (*Deed, error)) (chan
 			everyone = slices.Delete(everyone, at, at+1)
 		}
 		password := u.Password
-		deed, err := change(u)
-		if changed = u; err != nil || deed == nil {
+		audit, err := change(u)
+		if changed = u; err != nil || audit == nil {
 			return err
 		}
 		if err := distinct(u, everyone); err != nil {
@@ -106,7 +106,7 @@ func (s *Store) ChangeUser(name string, change func(*User) (*Deed, error)) (chan
 		if err != nil {
 			return err
 		}
-		return deed.log(ctx, tx)
+		return audit.log(ctx, tx)
 	})
 	return changed, err
 }
@@ -126,7 +126,7 @@ func distinct(u *User, others []*User) error {
 }
 
 // RemoveUser deletes a user and their tokens.
-func (s *Store) RemoveUser(name string, d Deed) error {
+func (s *Store) RemoveUser(name string, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		if err := s.inTurn(ctx, tx, "users"); err != nil {
 			return err

@@ -122,7 +122,7 @@ func Stale(what string) error {
 func stale(id string) error { return Stale("the draft of " + id) }
 
 // SaveDraft replaces or makes a draft. Unless was is empty, that must be the hash of the one it replaces.
-func (s *Store) SaveDraft(id string, e Edition, was string, d Deed) error {
+func (s *Store) SaveDraft(id string, e Edition, was string, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		if err := saveDraft(ctx, tx, id, e, was); err != nil {
 			return err
@@ -149,7 +149,7 @@ func saveDraft(ctx context.Context, tx *session, id string, e Edition, was strin
 }
 
 // Publish makes the draft, which must still be v's text, the next version, and activates the workflow.
-func (s *Store) Publish(id string, v Version, d Deed) error {
+func (s *Store) Publish(id string, v Version, d AuditEntry) error {
 	defer s.republished.send()
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		if err := s.inTurn(ctx, tx, "published names"); err != nil {
@@ -177,7 +177,7 @@ func (s *Store) Publish(id string, v Version, d Deed) error {
 }
 
 // Activate lets a published workflow start runs, or keeps it from that.
-func (s *Store) Activate(id string, active bool, d Deed) error {
+func (s *Store) Activate(id string, active bool, d AuditEntry) error {
 	defer s.republished.send()
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		if err := tx.do(ctx, `UPDATE workflows SET active = $1 WHERE id = $2 AND version > 0`, active, id); err != nil {
@@ -188,7 +188,7 @@ func (s *Store) Activate(id string, active bool, d Deed) error {
 }
 
 // RemoveWorkflow deletes a workflow and its versions. Its runs stay, and keep their programs.
-func (s *Store) RemoveWorkflow(id string, d Deed) error {
+func (s *Store) RemoveWorkflow(id string, d AuditEntry) error {
 	defer s.republished.send()
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		if err := tx.do(ctx, `DELETE FROM workflows WHERE id = $1`, id); err != nil {
@@ -200,7 +200,7 @@ func (s *Store) RemoveWorkflow(id string, d Deed) error {
 		if err := tx.do(ctx, `DELETE FROM triggers WHERE workflow = $1`, id); err != nil {
 			return err
 		}
-		if err := loosen(ctx, tx, time.Now(), `SELECT program AS id FROM versions WHERE workflow = $2`, id); err != nil {
+		if err := queueForPruning(ctx, tx, time.Now(), `SELECT program AS id FROM versions WHERE workflow = $2`, id); err != nil {
 			return err
 		}
 		return tx.do(ctx, `DELETE FROM versions WHERE workflow = $1`, id)

@@ -42,5 +42,5 @@ func (l *live) hold(p place) error {
 	if err := l.Unhealthy(l.stored.Workflow, p.Held.Since, cause); err != nil {
 		return err
 	}
-	return l.move(l.markAt(p))
+	return l.move(l.checkpointAt(p))
 }

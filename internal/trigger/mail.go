@@ -36,9 +36,9 @@ func (l *live) watch(ctx context.Context, w *workflow.Workflow) error {
 	account.Watch(ctx, mail.Watch{
 		Folder: w.Trigger.Folder, Cursor: l.stored.Cursor, Poll: account.Poll(),
 		Deliver: func(a mail.Arrival) error {
-			return l.fire(ctx, Event{Key: a.Identity, Mark: l.mark(a.Cursor, time.Time{}), Mail: &a})
+			return l.fire(ctx, Event{Key: a.Identity, Checkpoint: l.checkpoint(a.Cursor, time.Time{}), Mail: &a})
 		},
-		Moved: func(cursor string) error { return l.move(l.mark(cursor, time.Time{})) },
+		Moved: func(cursor string) error { return l.move(l.checkpoint(cursor, time.Time{})) },
 		Health: func(err error) {
 			if errors.Is(err, store.ErrRetired) {
 				stop(err)

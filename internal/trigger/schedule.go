@@ -81,7 +81,7 @@ func (l *live) tick(ctx context.Context, t workflow.Trigger) error {
 	}
 	p := s.resume(l.stored.Cursor)
 	if p.Due.After(time.Now()) {
-		err = l.move(l.markAt(p))
+		err = l.move(l.checkpointAt(p))
 	}
 	for err == nil && ctx.Err() == nil {
 		// A timer stands still while the machine sleeps, and does not see the clock being set.
@@ -99,7 +99,9 @@ func (l *live) tick(ctx context.Context, t workflow.Trigger) error {
 	return cmp.Or(err, ctx.Err())
 }
 
-func (l *live) markAt(p place) store.Mark { return l.mark(string(value.Encode(p)), p.Due) }
+func (l *live) checkpointAt(p place) store.Checkpoint {
+	return l.checkpoint(string(value.Encode(p)), p.Due)
+}
 
 // obstacle returns the unfinished run that keeps a tick from starting its own, or nil.
 func (l *live) obstacle(ctx context.Context, s schedule) (*store.Run, error) {
@@ -143,11 +145,11 @@ func (l *live) release(ctx context.Context, s schedule, p place) (place, error) 
 
 // start starts one run for the ticks from first to last.
 func (l *live) start(ctx context.Context, after place, first, last time.Time) error {
-	return l.fire(ctx, Event{Key: strconv.FormatInt(first.UnixMilli(), 10), Mark: l.markAt(after), ScheduledAt: last})
+	return l.fire(ctx, Event{Key: strconv.FormatInt(first.UnixMilli(), 10), Checkpoint: l.checkpointAt(after), ScheduledAt: last})
 }
 
 func (l *live) skip(after place, tick time.Time, reason string) error {
-	if err := l.move(l.markAt(after)); err != nil {
+	if err := l.move(l.checkpointAt(after)); err != nil {
 		return err
 	}
 	return l.Store.TriggerRefused(l.stored.Activation, fmt.Sprintf("the tick of %s was skipped: %s", tick.Format(time.RFC3339), reason))

@@ -35,8 +35,8 @@ const (
 
 // An Event is a tick or a mail.
 type Event struct {
-	Key  string // the same whenever the event is seen again
-	Mark store.Mark
+	Key        string // the same whenever the event is seen again
+	Checkpoint store.Checkpoint
 
 	ScheduledAt time.Time
 	Mail        *mail.Arrival
@@ -50,7 +50,7 @@ type Options struct {
 	Log     *slog.Logger
 
 	Program func(ctx context.Context, id string) (*machine.Program, error)
-	// Start commits an event's run together with its mark.
+	// Start commits an event's run together with its checkpoint.
 	Start func(ctx context.Context, t store.Trigger, e Event) error
 	// Unhealthy is called at each failure of a trigger that has not worked for the Grace, and at
 	// each tick that is held.
@@ -185,7 +185,7 @@ func (k *Keeper) Begin(ctx context.Context, w *workflow.Workflow, previous strin
 // A live trigger is one activation at work.
 type live struct {
 	*Keeper
-	stored store.Trigger // its Cursor follows each mark
+	stored store.Trigger // its Cursor follows each checkpoint
 }
 
 // run returns an error, if only that of its context.
@@ -215,14 +215,14 @@ func (l *live) run(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (l *live) mark(cursor string, next time.Time) store.Mark {
-	return store.Mark{Activation: l.stored.Activation, From: l.stored.Cursor, Cursor: cursor, NextAt: next}
+func (l *live) checkpoint(cursor string, next time.Time) store.Checkpoint {
+	return store.Checkpoint{Activation: l.stored.Activation, From: l.stored.Cursor, Cursor: cursor, NextAt: next}
 }
 
-func (l *live) move(m store.Mark) error {
-	err := l.Store.MoveTrigger(m)
+func (l *live) move(c store.Checkpoint) error {
+	err := l.Store.MoveTrigger(c)
 	if err == nil {
-		l.stored.Cursor = m.Cursor
+		l.stored.Cursor = c.Cursor
 	}
 	return err
 }
@@ -235,12 +235,12 @@ func (l *live) fire(ctx context.Context, e Event) error {
 		if err != nil {
 			return err
 		}
-		return l.move(e.Mark)
+		return l.move(e.Checkpoint)
 	}
 	if err := l.Start(ctx, l.stored, e); err != nil {
 		return err
 	}
-	l.stored.Cursor = e.Mark.Cursor
+	l.stored.Cursor = e.Checkpoint.Cursor
 	return nil
 }
 

@@ -26,9 +26,9 @@ func must(t *testing.T, err error) {
 func publish(t *testing.T, s *store.Store, kind string) store.Trigger {
 	t.Helper()
 	edition := store.Edition{Name: "w", Trigger: kind, Hash: "h", Source: []byte("-"), At: time.Now()}
-	deed := store.Deed{Action: "test"}
-	must(t, s.SaveDraft("w", edition, "", deed))
-	must(t, s.Publish("w", store.Version{Number: 1, Edition: edition}, deed))
+	audit := store.AuditEntry{Action: "test"}
+	must(t, s.SaveDraft("w", edition, "", audit))
+	must(t, s.Publish("w", store.Version{Number: 1, Edition: edition}, audit))
 	stored, err := s.Trigger(t.Context(), "w")
 	must(t, err)
 	return stored
@@ -47,17 +47,17 @@ func TestACursorMovesOnlyFromWhereItIs(t *testing.T) {
 			defer s.Close()
 			stored := publish(t, s, "schedule")
 			start := func(key, from, to string) error {
-				mark := &store.Mark{Activation: stored.Activation, From: from, Cursor: to}
-				hold, err := s.Create(t.Context(), store.Run{ID: key, Key: key, Workflow: "w", Version: 1, StartedAt: time.Now(), Mark: mark})
+				checkpoint := &store.Checkpoint{Activation: stored.Activation, From: from, Cursor: to}
+				hold, err := s.Create(t.Context(), store.Run{ID: key, Key: key, Workflow: "w", Version: 1, StartedAt: time.Now(), Checkpoint: checkpoint})
 				must(t, err)
-				_, err = hold.Append(store.Batch{Standing: store.Standing{Status: "running", Summary: []byte("{}"), UpdatedAt: time.Now()}, Release: true})
+				_, err = hold.Append(store.Batch{RunState: store.RunState{Status: "running", Summary: []byte("{}"), UpdatedAt: time.Now()}, Release: true})
 				return err
 			}
 			must(t, start("first", "", "1"))
 			if err := start("late", "", "2"); !errors.Is(err, store.ErrRetired) {
 				t.Errorf("a node that was overtaken got %v", err)
 			}
-			must(t, s.Activate("w", false, store.Deed{Action: "test"}))
+			must(t, s.Activate("w", false, store.AuditEntry{Action: "test"}))
 			if err := start("retired", "", "2"); !errors.Is(err, store.ErrRetired) {
 				t.Errorf("a deactivated trigger got %v", err)
 			}

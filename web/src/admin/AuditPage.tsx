@@ -4,7 +4,7 @@ import { useState } from "react";
 import { address, isRecord, type Schema, usePages } from "@/api";
 import { Aside, EmptyState, formatTime, Listing, PageHeader, placeOf, SelectFilter, Subject, TextFilter, useFilters, Values } from "@/ui";
 
-type Deed = Schema<"StoreDeed">;
+type AuditEntry = Schema<"StoreDeed">;
 
 const areas = {
   request: "Approvals and answers",
@@ -39,7 +39,7 @@ const colorOf = (action: string) =>
   /\.(deny|refuse|remove|delete|revoke)/.test(action) ? "red" : /\.(approve|publish)$/.test(action) ? "green" : "gray";
 
 /** A request's id says little, so its line names the call. */
-function about({ subject, detail }: Deed) {
+function about({ subject, detail }: AuditEntry) {
   const call =
     isRecord(detail) && detail.workflow
       ? [detail.workflow, detail.tool ?? placeOf(String(detail.step ?? ""))].filter(Boolean).join(": ")
@@ -51,7 +51,7 @@ export default function AuditPage() {
   const [{ actor, action, subject, since = "", until = "" }, setFilter] = useFilters();
   const query = { actor: actor?.trim(), action, subject: subject?.trim(), since: startOf(since), until: startOf(until, 1) };
   const list = usePages("GET /audit", { query }, (page) => page.entries);
-  const [shown, show] = useState<Deed>();
+  const [shown, show] = useState<AuditEntry>();
   const day = (name: string, label: string, value: string) => (
     <TextInput
       type="date"
@@ -107,13 +107,13 @@ export default function AuditPage() {
           {
             head: "Action",
             w: "55%",
-            cell: (deed) => (
+            cell: (entry) => (
               <Subject
-                name={about(deed)}
-                onClick={() => show(deed)}
+                name={about(entry)}
+                onClick={() => show(entry)}
                 badges={
-                  <Badge color={colorOf(deed.action)} style={{ order: -1 }}>
-                    {deed.action}
+                  <Badge color={colorOf(entry.action)} style={{ order: -1 }}>
+                    {entry.action}
                   </Badge>
                 }
               />

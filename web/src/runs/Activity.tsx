@@ -60,7 +60,7 @@ export function Activity({ run, journal: { entries, texts, cut }, compact }: Pro
               </Part>
             </Card>
           )}
-          {ended(run.status) ? <Outcome run={run} /> : <Standing run={run} cut={cut} />}
+          {ended(run.status) ? <Outcome run={run} /> : <Progress run={run} cut={cut} />}
         </Following>
       </Stack>
     </OfRun>
@@ -116,7 +116,7 @@ function Said({ step, text }: { step: string; text: string }) {
   );
 }
 
-function Standing({ run, cut }: { run: Run; cut: boolean }) {
+function Progress({ run, cut }: { run: Run; cut: boolean }) {
   const busy = cut || run.status === "running";
   const resting = run.wakes_at ? <Wakes at={run.wakes_at} /> : "Waiting for someone else.";
   const waiting = run.requests.length > 0 ? "Waiting for an answer." : resting;
