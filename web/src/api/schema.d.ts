@@ -1996,6 +1996,7 @@ export interface components {
             value?: unknown;
         };
         JournalBriefed: {
+            file?: boolean;
             mark?: number;
             prompt: string;
             room?: number;
