@@ -32,8 +32,26 @@ func (anthropicMessages) settings(m *model, _ endpoint) map[string]any {
 	return merge(map[string]any{"model": m.name(), "stream": true, "max_tokens": limit}, m.Options)
 }
 
+// constraint leaves a schema with an open object to the instructions. Anthropic refuses one, and
+// closing it would keep the model from giving its keys.
 func (anthropicMessages) constraint(schema json.RawMessage) map[string]any {
+	if hasOpenObject(string(schema)) {
+		return map[string]any{}
+	}
 	return map[string]any{"output_config": map[string]any{"format": map[string]any{"type": "json_schema", "schema": json.RawMessage(shapeOnly(string(schema)))}}}
+}
+
+// hasOpenObject reports whether a schema expects keys that it does not name.
+func hasOpenObject(text string) bool {
+	s := parseObject(text)
+	more := s.get("additionalProperties")
+	open := more != "" && more != "false" || s.get("patternProperties") != "" ||
+		strings.Contains(s.get("type"), `"object"`) && s.get("properties") == ""
+	eachSubschema(s, func(inner string) string {
+		open = open || hasOpenObject(inner)
+		return inner
+	})
+	return open
 }
 
 // shapeOnly keeps of a schema what Anthropic's structured outputs take, where each object is closed.
@@ -45,6 +63,9 @@ func shapeOnly(text string) string {
 	}
 	if oneOf := s.take("oneOf"); oneOf != "" {
 		s.set("anyOf", oneOf)
+	}
+	if s.get("enum") != "" && strings.HasPrefix(s.get("type"), "[") { // refused together
+		s.take("type")
 	}
 	s = slices.DeleteFunc(s, func(m member) bool {
 		return !slices.Contains([]string{"type", "description", "enum", "const", "anyOf", "allOf", "properties", "required", "items"}, m.key)

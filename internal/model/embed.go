@@ -140,10 +140,10 @@ func (e *Embedder) request(at endpoint, texts []string, purpose Purpose) (to tar
 		if !strings.Contains(base.Path, "/v1") {
 			base = base.JoinPath("v1beta")
 		}
-		body, err = json.Marshal(e.geminiBatch(geminiResource(at.name), texts, purpose))
+		body, err = json.Marshal(e.geminiBatch(geminiResource(e.model.Name), texts, purpose))
 		return geminiTarget(base, at, "batchEmbedContents"), body, err
 	}
-	body, err = json.Marshal(e.options(map[string]any{"model": at.name, "input": texts}))
+	body, err = json.Marshal(e.options(map[string]any{"model": e.model.Name, "input": texts}))
 	return bearerTarget(base.JoinPath("embeddings"), at.key), body, err
 }
 

@@ -28,6 +28,7 @@ const (
 	maxRetryAfter = 24 * time.Hour
 
 	unexplained = "check the name, max_tokens and options" // the advice on a refusal of no known kind
+	unreadCall  = "the server could not read the model's call"
 )
 
 // Servers share no code for these cases, so they are told by their words, in lower case.
@@ -56,8 +57,12 @@ var (
 	keyWords     = []string{"api_key_invalid", "invalid_api_key", "api key not valid", "incorrect api key", "authentication_error"}
 	modelWords   = []string{"model_not_found", "model not exist", "invalid model", "not a valid model", "unknown model", "model_decommissioned", "does not support tools", "does not support chat"}
 	filterWords  = []string{"content_filter", "content_policy", "invalid_prompt", "data_inspection_failed", "flagged"}
-	botchedWords = []string{"tool_use_failed", "output_parse_failed"}
-	memoryWords  = []string{"requires more system memory", "out of memory", "unable to allocate"}
+	botchedWords = []string{
+		"tool_use_failed", "output_parse_failed", // Groq
+		"error parsing tool call",                                             // Ollama
+		"failed to parse tool call arguments", "failed to parse input at pos", // llama.cpp
+	}
+	memoryWords = []string{"requires more system memory", "out of memory", "unable to allocate"}
 
 	// Refusals that Pawl has a way round.
 	responsesWords = []string{"function tools with reasoning_effort", "only supported in v1/responses"}
@@ -146,7 +151,7 @@ func (m *model) classify(status int, problem gjson.Result) *chat.Failure {
 	}
 	switch {
 	case says(botchedWords): // first, because such an error quotes whatever the model wrote
-		return m.passing("%s", said)
+		return m.passing("%s: %s", unreadCall, said)
 	case says(policyCodes):
 		return fail(chat.Permanent, "%s, so it is not sent again: %s (review the step's instructions and input)",
 			chat.PolicyRefusal, strings.TrimPrefix(code.Str+": "+said, ": "))

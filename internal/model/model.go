@@ -94,7 +94,10 @@ func (m *model) try(ctx context.Context, c *connection, request chat.Request, on
 	p, failure := m.exchange(ctx, c, request, a)
 	if failure == nil {
 		failure = cmp.Or(m.truncated(a), m.judge(a))
-		m.learn(p, a, failure)
+		m.learn(c, p, a, failure)
+	}
+	if failure != nil && strings.HasPrefix(failure.Message, unreadCall) {
+		m.habits.slipped.Store(true)
 	}
 	return a, p, failure
 }
@@ -117,9 +120,11 @@ func (m *model) exchange(ctx context.Context, c *connection, request chat.Reques
 			return m.exchange(ctx, c, request, a)
 		}
 	}
-	if failure != nil && !byPolicy(failure) && m.triesOtherWay(request, response, failure) {
-		request.Constrain = !request.Constrain
-		return m.exchange(ctx, c, request, a)
+	if failure != nil {
+		if constrain, again := m.otherWay(c, p, response, failure); again {
+			request.Constrain = constrain
+			return m.exchange(ctx, c, request, a)
+		}
 	}
 	if failure != nil && hasImage(request) && mayRefuseImages(response, failure) {
 		return m.exchange(ctx, c, withoutImages(request), a)

@@ -25,10 +25,10 @@ func (m *model) fit(ctx context.Context, c *connection, request chat.Request, on
 	var tooLong *chat.Failure
 	for {
 		a, p, failure := m.try(ctx, c, request, onText)
-		used := a.tokens
+		used, filled := a.tokens, c.filledWindow(a)
 		spent = spent.plus(used)
 		a.tokens = spent
-		if limit := gjson.GetBytes(c.withTools, "options.num_predict").Int(); a.ending == outOfTokens && (limit <= 0 || used.output < limit) {
+		if filled {
 			failure = m.tooLong("with its reply, it fills the window of %d tokens", used.input+used.output)
 		}
 		switch {
@@ -60,6 +60,15 @@ func (m *model) fit(ctx context.Context, c *connection, request chat.Request, on
 			return a, p, fail(chat.Permanent, "%v", err)
 		}
 	}
+}
+
+// filledWindow reports whether Ollama cut a reply off before its token limit.
+func (c *connection) filledWindow(a *answer) bool {
+	if c.route != viaOllama || a.ending != outOfTokens {
+		return false
+	}
+	limit := gjson.GetBytes(c.withTools, "options.num_predict").Int()
+	return limit <= 0 || a.tokens.output < limit
 }
 
 func (m *model) hasFixedWindow() bool {

@@ -37,6 +37,8 @@ type prompt struct {
 	folded  map[string]bool
 
 	format   json.RawMessage // the schema of a constrained reply
+	enforced bool            // the server was asked to hold the reply to format
+	greedy   bool            // Pawl added temperature 0, which not every server takes
 	exact    bool
 	callDue  bool
 	onlyTool string // the tool whose arguments such a reply is, if there is no choice

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -13,18 +14,25 @@ import (
 // What servers say, in lower case, when they take no tools or cannot hold a reply to a schema.
 var (
 	noToolsWords = []string{
-		"does not support tools",                   // Ollama
-		"requires --jinja",                         // llama.cpp
-		"--enable-auto-tool-choice",                // vLLM
-		"no endpoints found that support tool",     // OpenRouter
-		"`tool calling` is not supported",          // Groq
-		"function calling is not enabled",          // Gemini, of Gemma
-		"doesn't support tool use",                 // Bedrock
-		"tools is not supported", "'tools' is not", // OpenAI
+		"does not support tools",                                   // Ollama
+		"requires --jinja",                                         // llama.cpp
+		"cannot use tools with stream", "unsupported param: tools", // older builds of it
+		"unrecognized request argument supplied: tools", // Azure
+		"--enable-auto-tool-choice",                     // vLLM
+		"no endpoints found that support tool",          // OpenRouter
+		"`tool calling` is not supported",               // Groq
+		"function calling is not enabled",               // Gemini, of Gemma
+		"doesn't support tool use",                      // Bedrock
+		"tools is not supported", "'tools' is not",      // OpenAI
 	}
-	noSchemaWords = []string{"response_format", "json_schema"}
-	schemaWords   = []string{"schema", "grammar"}
+	noSchemaWords = []string{"response_format", "json_schema", "json mode is not enabled"}
+	// These refuse one schema, and say nothing of the next.
+	badSchemaWords = append([]string{"invalid schema"}, grammarWords...)
+	schemaWords    = []string{"schema", "grammar"}
 )
+
+// generalAdvice matches what classify advises where it knows no better.
+var generalAdvice = regexp.MustCompile(` \((check|if that lasts,) [^(]*\)$`)
 
 // habits are what this process has learnt of how a model makes its calls.
 type habits struct {
@@ -33,7 +41,7 @@ type habits struct {
 	slipped  atomic.Bool // its native calls have failed
 	ignored  atomic.Bool // since then, its server has ignored a schema
 	proven   atomic.Bool // it has made a native call
-	loops    atomic.Bool // it has run into the token limit on its likeliest words
+	samples  atomic.Bool // it loops on its likeliest words, or its server refuses temperature 0
 }
 
 // constrains chooses between native calls and a constrained reply.
@@ -84,18 +92,21 @@ func (a *answer) firstCall() *draft {
 	return nil
 }
 
-// decoding returns the settings of one request without tools. Sampling makes a small model miscopy digits.
+// decoding returns the settings of one request without tools, and notes them in p. Sampling makes a
+// small model miscopy digits.
 func (m *model) decoding(c *connection, p *prompt) map[string]any {
 	settings := map[string]any{}
-	if p.format != nil {
+	// Where a server takes neither tools nor a schema, only the instructions ask for the form.
+	if p.format != nil && (!m.habits.noTools.Load() || !m.habits.noSchema.Load()) {
 		settings = c.api.constraint(p.format)
 	}
+	p.enforced = len(settings) > 0
 	switch _, chosen := m.Options["temperature"]; {
-	case !p.exact || chosen || m.frontier() || m.habits.loops.Load():
+	case !p.exact || chosen || m.frontier() || m.habits.samples.Load():
 	case c.api == ollama{}:
 		settings["options"] = map[string]any{"temperature": 0, "repeat_penalty": 1}
-	case p.format != nil: // if the server refuses this, the request is sent again without
-		settings["temperature"] = 0
+	case p.format != nil:
+		settings["temperature"], p.greedy = 0, true
 	}
 	return settings
 }
@@ -107,34 +118,43 @@ func (m *model) frontier() bool {
 	return m.API == "anthropic" || m.API == "gemini" || makerOf(name[strings.LastIndexByte(name, '/')+1:]) != ""
 }
 
-// triesOtherWay reports whether a refused request is to be sent again with Constrain turned round.
-func (m *model) triesOtherWay(request chat.Request, response *http.Response, failure *chat.Failure) bool {
-	says := func(words []string) bool { return mentionsAny(failure.Message, words) }
-	switch refusesTools := !request.Constrain && says(noToolsWords); {
-	case response == nil || len(request.Tools) == 0:
-		return false
-	case m.ToolCalls != "":
-		if refusesTools || request.Constrain && (says(noSchemaWords) || says(schemaWords)) {
-			failure.Cause, failure.Message = chat.Permanent, failure.Message+": remove "+m.setting("tool_calls")
-		}
-		return false
-	case refusesTools:
-		m.habits.noTools.Store(true)
-		return true
-	case !request.Constrain || m.habits.noTools.Load():
-		return false
-	case says(noSchemaWords):
-		m.habits.noSchema.Store(true)
-		return true
+// otherWay reports whether a refused request is to be sent again, and if so whether constrained.
+func (m *model) otherWay(c *connection, p *prompt, response *http.Response, failure *chat.Failure) (constrain, again bool) {
+	says := func(words ...string) bool { return mentionsAny(failure.Message, words) }
+	if response == nil || byPolicy(failure) || c.detour(&answer{}, failure) != c.route {
+		return false, false
 	}
-	return says(schemaWords) || refusedAsInvalid(response) && strings.Contains(failure.Message, unexplained)
+	refusesTools := len(p.tools) > 0 && says(noToolsWords...)
+	refusesSchema := p.enforced && (says(noSchemaWords...) || says(schemaWords...))
+	switch h := &m.habits; {
+	case p.greedy && refusedAsInvalid(response) && says("temperature"):
+		h.samples.Store(true)
+		return true, true
+	case m.ToolCalls != "":
+		if refusesTools || refusesSchema {
+			failure.Cause = chat.Permanent
+			failure.Message = generalAdvice.ReplaceAllString(failure.Message, "") + " (remove " + m.setting("tool_calls") + ")"
+		}
+		return false, false
+	case refusesTools:
+		h.noTools.Store(true)
+		return true, true
+	case refusesSchema && says(noSchemaWords...) && !says(badSchemaWords...):
+		h.noSchema.Store(true)
+		return h.noTools.Load(), true
+	case h.noTools.Load():
+		return false, false
+	}
+	return false, refusesSchema || p.enforced && refusedAsInvalid(response) && strings.Contains(failure.Message, unexplained)
 }
 
 // learn takes note of how a reply that was read to its end made its calls, and unwraps a constrained one.
-func (m *model) learn(p *prompt, a *answer, failure *chat.Failure) {
+func (m *model) learn(c *connection, p *prompt, a *answer, failure *chat.Failure) {
 	switch h := &m.habits; {
 	case p.exact && a.ending == outOfTokens:
-		h.loops.Store(true)
+		if !c.filledWindow(a) || a.tokens.output >= replyRoom { // a short reply that ran out of window is no loop
+			h.samples.Store(true)
+		}
 	case p.format != nil && failure == nil:
 		h.ignored.Store(!p.unwrap(a))
 	case len(p.tools) == 0:

@@ -180,8 +180,8 @@ func TestAServerThatRefusesOneWayGetsTheOther(t *testing.T) {
 	failWith(t, poolOf(m), job(endTool), chat.Permanent, "remove models.default.tool_calls")
 
 	s.noTools, s.ways = "small does not support tools", nil
-	failWith(t, poolOf(s.model("openai-chat")), job(endTool), chat.Permanent, "response_format")
-	s.wasAsked(t, "schema", "native", "schema")
+	succeed(t, poolOf(s.model("openai-chat")), job(endTool))
+	s.wasAsked(t, "schema", "native", "plain")
 }
 
 func TestAServerThatIgnoresSchemasGetsNativeCalls(t *testing.T) {
