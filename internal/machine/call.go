@@ -30,7 +30,8 @@ type call struct {
 	revised   bool // an approver changed the arguments, on a request that a stop has made void
 	writes    bool
 	loops     bool // its service has said that it answers an automatic mail
-	sent      bool // it is listed among the run's writes
+	listed    bool // it is among the run's writes, since listedAt
+	listedAt  time.Time
 
 	sentAs  string   // the key of its attempts
 	asked   *request // its approval, or an agent's question
@@ -78,7 +79,6 @@ func (c *call) apply(e journal.Event) {
 			c.doubt, c.unclear, c.tries = nil, false, 0
 		}
 		c.intent, c.sentAs = b, b.Key
-		c.noteWrite(e.At)
 		c.noteExchange(e)
 	case *journal.CallMissed:
 		c.intent = nil
@@ -87,7 +87,6 @@ func (c *call) apply(e journal.Event) {
 		c.loops = c.loops || b.Status == tool.Loops
 		if c.writes && b.Status == tool.Unknown {
 			c.unsure, c.unclear = b, true
-			c.noteWrite(e.At) // after a restore it has no intent
 		}
 	case *journal.BranchStarted:
 		if b.Continues != 0 {
@@ -106,6 +105,7 @@ func (c *call) apply(e journal.Event) {
 			a.heard(c)
 		}
 	}
+	c.noteWrite(e.At)
 }
 
 // tellAbove passes the call's mark to the branches that hold it, and wakes any agent that waits for

@@ -85,7 +85,7 @@ func (m *Machine) repeats(from string) []Repeat {
 	}
 	for _, f := range m.frames {
 		c, ok := f.(*call)
-		if !ok || !c.mayHaveWritten() {
+		if !ok || !c.listed {
 			continue
 		}
 		for f := range c.lineage() {
