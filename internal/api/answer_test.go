@@ -155,6 +155,9 @@ func TestAForkOfFormatOneBarsTheFirstStarterToo(t *testing.T) {
 	s.forget(`,"origin":{"starters":["sam"]}`, "")
 	s.forget(`,"origin_starters":["sam"]`, "")
 	sam.answer(fork, approve).is(http.StatusForbidden, "forked from")
+	s.user("fay", auth.Approver, "finance").get("/requests").has("requests.run", list(fork.ID))
+	s.admin.ok("PUT /users/sam", `{"roles": ["approver"]}`)
+	s.user("sam", auth.Approver).get("/requests").has("requests", list())
 
 	s.admin.ok("POST /runs/"+fork.ID+"/stop", "")
 	s.admin.ok("POST /runs/"+fork.ID+"/resume?wait=20s", "").has("requests.origin_starters", [][]string{{"sam"}})

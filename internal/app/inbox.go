@@ -72,6 +72,9 @@ func (a *App) inbox(ctx context.Context, caller *auth.Caller, page Page) (*Inbox
 			return nil, err
 		}
 		for _, r := range open {
+			if err := a.runner.AddOriginStarters(ctx, &r.Request); err != nil {
+				return nil, err
+			}
 			if admin || caller.Awaited(&r.Request) {
 				inbox.Requests = append(inbox.Requests, r.Request)
 			}

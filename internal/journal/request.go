@@ -80,8 +80,9 @@ type Request struct {
 	Test       bool     `json:"test,omitempty"`  // of a test run: its starter alone is asked
 	Waived     *Waived  `json:"waived,omitempty"`
 
-	OriginStarters []string `json:"origin_starters,omitempty"` // of the runs that its run was forked from
-	Withheld       bool     `json:"withheld,omitempty"`        // it is for others, so this copy lacks its message, arguments and answers' texts
+	// OriginStarters are those of the runs that its run was forked from. With By, it is nil only in format 1.
+	OriginStarters []string `json:"origin_starters,omitzero"`
+	Withheld       bool     `json:"withheld,omitempty"` // it is for others, so this copy lacks its message, arguments and answers' texts
 	History        History  `json:"history,omitzero"`
 
 	RemindsAt   time.Time      `json:"reminds_at,omitzero"`

@@ -48,7 +48,10 @@ func (n *node) ask(p *pass, r journal.Request, policy tool.Policy) {
 		}
 		r.Test, r.By, r.Quorum = true, nil, 0
 	}
-	r.OriginStarters, r.History = m.start.Origin.Starters, m.history(&r, n)
+	if len(r.By) > 0 {
+		r.OriginStarters = append([]string{}, m.start.Origin.Starters...)
+	}
+	r.History = m.history(&r, n)
 	n.emit(&journal.RequestOpened{Request: r})
 	if m.start.Test {
 		m.frames[len(m.frames)-1].(*request).mock()
@@ -57,6 +60,9 @@ func (n *node) ask(p *pass, r journal.Request, policy tool.Policy) {
 
 func (m *Machine) openRequest(parent frame, e journal.Event, opened *journal.RequestOpened) *request {
 	r := &request{Request: opened.Request}
+	if len(r.By) > 0 && r.OriginStarters == nil { // format 1
+		r.OriginStarters = m.start.Origin.Starters
+	}
 	m.attach(r, parent, e)
 	r.since = r.halts()
 	if m.open == nil {

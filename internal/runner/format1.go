@@ -25,17 +25,20 @@ func (r *Runner) Request(ctx context.Context, id string) (*store.Request, error)
 		current, _ := loaded.Machine.Request(id)
 		request.Quorum = current.Quorum
 	}
-	if len(request.By) > 0 && request.OriginStarters == nil {
-		start, err := r.store.Start(ctx, request.Run)
-		if err == nil {
-			err = r.inherit(ctx, start)
-		}
-		if err != nil {
-			return nil, err
-		}
-		request.OriginStarters = start.Origin.Starters
+	return request, r.AddOriginStarters(ctx, &request.Request)
+}
+
+// AddOriginStarters tells a stored request whom its `by` leaves out, unless it knows.
+func (r *Runner) AddOriginStarters(ctx context.Context, request *journal.Request) error {
+	if len(request.By) == 0 || request.OriginStarters != nil {
+		return nil
 	}
-	return request, nil
+	start, err := r.store.RunStart(ctx, request.Run)
+	if err == nil {
+		err = r.inherit(ctx, &start)
+	}
+	request.OriginStarters = start.Origin.Starters
+	return err
 }
 
 // inherit gives a fork its origin, unless it has one or retention has removed that run.

@@ -84,19 +84,6 @@ func (s *Store) Events(ctx context.Context, run string, after int) ([]journal.Ev
 	return events[min(len(events), after+1-events[0].Seq):], nil
 }
 
-// Start returns a run's first event, without reading the rest of its journal.
-func (s *Store) Start(ctx context.Context, run string) (*journal.RunStarted, error) {
-	data, err := one(ctx, s.reader, "run "+run, column[[]byte], `SELECT data FROM events WHERE run = $1 AND seq = 1`, run)
-	if err != nil {
-		return nil, err
-	}
-	events, err := journal.Decode(nil, journal.Root, data)
-	if err != nil {
-		return nil, err
-	}
-	return events[0].Body.(*journal.RunStarted), nil
-}
-
 // A query collects the conditions of a search.
 type query struct {
 	text string
