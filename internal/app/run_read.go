@@ -59,6 +59,9 @@ func (a *App) Run(ctx context.Context, in RunInput) (*machine.Run, error) {
 	if err != nil || run.Starter == "" {
 		return run, err
 	}
+	if caller, err := auth.Require(ctx); err != nil || caller.In(run.ID).Name == run.Starter {
+		return run, err // the name is still theirs
+	}
 	namesakes, err := a.store.Namesakes(context.WithoutCancel(ctx)) // a wait that is cut short still gives the run
 	shown := *run
 	shown.Starter = namesakes.In(run.ID, run.Starter)

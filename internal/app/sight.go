@@ -143,7 +143,6 @@ func (s sight) run(whole *machine.Run, load func() (*runner.Loaded, error)) (*ma
 	}
 	if s.as == machine.Starter {
 		run.Answer, run.Reason, run.Error, run.Fork = whole.Answer, whole.Reason, machine.StatedError(whole.Error), whole.Fork
-		run.Writes = whole.Writes
 		run.Fields, run.NoValue, run.External, run.FailedItems = whole.Fields, whole.NoValue, whole.External, whole.FailedItems
 		run.Writes = whole.Writes
 		for _, step := range whole.Steps {
