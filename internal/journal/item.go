@@ -19,13 +19,18 @@ type Item struct {
 func Place(path string) string {
 	parts := strings.Split(path, "/")
 	for i := 1; i < len(parts)-1; i++ {
-		// A model may give a plan's task a number for its id.
-		if index, err := strconv.Atoi(parts[i]); err == nil && parts[i-1] != workflow.PlanStep {
+		// A step's id may be a number too. What follows an item, a plan or a called workflow is a
+		// step, and so is what calls a workflow.
+		index, err := strconv.Atoi(parts[i])
+		if err == nil && index >= 0 && strconv.Itoa(index) == parts[i] && parts[i-1] != workflow.PlanStep && !isCalled(parts[i-1]) && !isCalled(parts[i+1]) {
 			parts[i] = "item " + strconv.Itoa(index+1)
+			i++
 		}
 	}
 	return strings.Join(parts, "/")
 }
+
+func isCalled(part string) bool { return strings.HasPrefix(part, "workflow.") }
 
 // FailedItems says how many items were skipped, as in "2 failed items". It is empty for none.
 func FailedItems(count int) string {

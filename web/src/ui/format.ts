@@ -10,14 +10,19 @@ export const labelOf = (name: string) =>
       .replace(/\b(id|url|http|api|iban|vat)\b/g, (word) => word.toUpperCase()),
   );
 
-/** Turns the path each/0/ship into "each/item 1/ship". A number after plan/ is a task's id. */
-export const placeOf = (path = "") =>
-  path
-    .split("/")
-    .map((part, at, parts) =>
-      /^\d+$/.test(part) && at > 0 && at < parts.length - 1 && parts[at - 1] !== "plan" ? `item ${Number(part) + 1}` : part,
-    )
-    .join("/");
+/** Turns the path each/0/ship into "each/item 1/ship", by the rule of journal.Place. */
+export function placeOf(path = "") {
+  const parts = path.split("/");
+  const isCalled = (part = "") => part.startsWith("workflow.");
+  for (let at = 1; at < parts.length - 1; at++) {
+    const [before, part = "", after] = parts.slice(at - 1, at + 2);
+    if (/^(0|[1-9]\d*)$/.test(part) && before !== "plan" && !isCalled(before) && !isCalled(after)) {
+      parts[at] = `item ${Number(part) + 1}`;
+      at++;
+    }
+  }
+  return parts.join("/");
+}
 
 export const formatCount = (count: number) => count.toLocaleString("en");
 
