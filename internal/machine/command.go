@@ -10,9 +10,40 @@ import (
 	"pawl/internal/workflow"
 )
 
-// A Command is one of the types below, or of the library's. Each but Cancel and Nudge is answered by exactly one call
-// of Return with its ID.
-type Command any
+// A Command is something that the machine wants done outside itself. Work says when to perform one.
+//
+// The caller owes each command but Cancel and Nudge exactly one call of Return, with the command's
+// ID, in any order. Until then its frame stands still and the run is not Idle. A caller that drops
+// the machine owes nothing: one loaded from the journal gives its reads again, and repeats a write
+// only if that is known to be safe.
+//
+// A new command needs a header below, and a case in the world that performs it.
+type Command interface{ header() header }
+
+// A header is what a caller must know of any command.
+type header struct {
+	id      int
+	durable bool
+}
+
+func (c CallModel) header() header       { return header{id: c.ID} }
+func (c CallTool) header() header        { return header{id: c.ID, durable: c.Call.Writes} }
+func (c ReadFile) header() header        { return header{id: c.ID} }
+func (c ReadPlan) header() header        { return header{id: c.ID} }
+func (c ReadSkill) header() header       { return header{id: c.ID} }
+func (c SearchKnowledge) header() header { return header{id: c.ID} }
+func (c SearchBucket) header() header    { return header{id: c.ID} }
+func (c AddToBucket) header() header     { return header{id: c.ID, durable: true} }
+func (Cancel) header() header            { return header{} }
+func (Nudge) header() header             { return header{durable: true} }
+
+// CommandID returns the ID that a command's Outcome must have, or 0 if it takes none. It is that of
+// the frame which gave the command, and a frame has one command under way at a time.
+func CommandID(c Command) int { return c.header().id }
+
+// Durable reports whether a command changes something outside the run, and so must wait until the
+// events before it are on disk.
+func Durable(c Command) bool { return c.header().durable }
 
 // CallModel asks for one model call.
 type CallModel struct {
@@ -27,7 +58,7 @@ type CallTool struct {
 	ID      int
 	Step    string
 	Call    tool.Call
-	SendBy  time.Time // set on a write
+	SendBy  time.Time // set on a write, which must not leave later: the next owner waits only that long
 	Timeout time.Duration
 }
 
@@ -44,27 +75,18 @@ type ReadPlan struct {
 	Tools     map[string]*tool.Spec // what its tasks may name, by the name that the agent knows
 }
 
-// Cancel says that an earlier command's outcome is no longer wanted. It is never a write's.
+// Cancel says that an earlier command's outcome is no longer wanted. It is never a write's. The
+// caller cuts that command short if it can, and still owes it a Return.
 type Cancel struct {
 	ID int
 }
 
 // Nudge asks to answer a request in the name of the clock: it expires, is escalated or is due for a
-// reminder. Like any answer that races the others in the store, and comes back through the mailbox.
+// reminder. The caller gives that answer to the store, where it races those of people, and the winner
+// comes back through Deliver. It is durable because the request must be stored before it is answered.
 type Nudge struct {
 	Request string
 	Answer  journal.Answer
-}
-
-// Durable reports whether a command must wait until the events before it are on disk.
-func Durable(c Command) bool {
-	switch c := c.(type) {
-	case CallTool:
-		return c.Call.Writes
-	case Nudge, AddToBucket:
-		return true
-	}
-	return false
 }
 
 // An Outcome answers a command.
@@ -85,6 +107,7 @@ type receiver interface {
 	returned(Outcome)
 }
 
+// command gives a command, after the events that must precede it have been emitted.
 func (n *node) command(c Command) {
 	if n.m.flying == nil {
 		n.m.flying = map[int]bool{}
@@ -93,7 +116,8 @@ func (n *node) command(c Command) {
 	n.m.commands = append(n.m.commands, c)
 }
 
-// Return hands the machine a command's outcome.
+// Return hands the machine a command's outcome, which it turns into events. The caller then owes an
+// Advance or a Flush, and must save those events: they may be the only record that a write was made.
 func (m *Machine) Return(o Outcome, now time.Time) {
 	m.tick(now)
 	f := m.frames[o.ID]

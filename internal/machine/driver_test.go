@@ -122,7 +122,7 @@ func (d *driver) commit() {
 }
 
 func (d *driver) perform(command machine.Command) {
-	f := &flight{command: command, since: d.now}
+	f := &flight{id: machine.CommandID(command), command: command, since: d.now}
 	switch c := command.(type) {
 	case machine.Cancel:
 		for _, f := range d.flights {
@@ -134,16 +134,6 @@ func (d *driver) perform(command machine.Command) {
 			_ = d.answer(d.requests[at], c.Answer) // a person may have been quicker
 		}
 		return
-	case machine.CallModel:
-		f.id = c.ID
-	case machine.CallTool:
-		f.id = c.ID
-	case machine.ReadFile:
-		f.id = c.ID
-	case machine.ReadPlan:
-		f.id = c.ID
-	default:
-		f.id, _ = libraryCommand(c)
 	}
 	d.flights = append(d.flights, f)
 }

@@ -9,10 +9,15 @@ import (
 	"pawl/internal/journal"
 )
 
-// A frame is a chain, a pass, a call or a request.
+// A frame is a chain, a pass, a call or a request. Its id is the Seq of the event that opened it.
 type frame interface {
 	base() *node
+	// apply folds in one of the frame's events. It also runs when a journal is read, so it must not
+	// emit, give a command, or depend on the time or the limits.
 	apply(journal.Event)
+	// advance decides what comes next, and changes journaled state only by emitting. It runs whenever
+	// the frame is woken, unless it has ended, sleeps or awaits an outcome, so it must do nothing when
+	// there is nothing to do.
 	advance()
 	// windUp takes the place of advance once a branch above has ended: it starts nothing new.
 	windUp()

@@ -33,19 +33,19 @@ func (shelf) Find(kind check.Shared, name string) (*workflow.Agent, error) {
 
 func (shelf) Names(check.Shared) []string { return nil }
 
-// libraryCommand returns the id of one of the library's commands, and its words in a transcript.
-func libraryCommand(command machine.Command) (id int, told string) {
+// libraryCommand returns the words of one of the library's commands in a transcript.
+func libraryCommand(command machine.Command) string {
 	switch c := command.(type) {
 	case machine.SearchKnowledge:
-		return c.ID, words("SEARCH", strings.Join(c.Collections, ", "), fmt.Sprintf("%q", c.Query), labelled("hint", c.Hint))
+		return words("SEARCH", strings.Join(c.Collections, ", "), fmt.Sprintf("%q", c.Query), labelled("hint", c.Hint))
 	case machine.ReadSkill:
-		return c.ID, words("READ skill", c.Revision, c.File)
+		return words("READ skill", c.Revision, c.File)
 	case machine.SearchBucket:
-		return c.ID, words("SEARCH bucket", c.Bucket, c.Query, labelled("key", c.Key))
+		return words("SEARCH bucket", c.Bucket, c.Query, labelled("key", c.Key))
 	case machine.AddToBucket:
-		return c.ID, words("WRITE bucket", c.Bucket, c.Entry, fmt.Sprintf("%q", c.Text), labelled("key", c.Key), fmt.Sprint("mark ", c.Mark))
+		return words("WRITE bucket", c.Bucket, c.Entry, fmt.Sprintf("%q", c.Text), labelled("key", c.Key), fmt.Sprint("mark ", c.Mark))
 	}
-	return 0, ""
+	return ""
 }
 
 // answerLibrary acts on "library TARGET says|external|image|fails TEXT".
@@ -65,7 +65,7 @@ func (s *story) answerLibrary(f *flight, line string) {
 
 // library lands an entry once for each id, as the store does.
 func (w *world) library(f *flight) machine.Outcome {
-	_, told := libraryCommand(f.command)
+	told := libraryCommand(f.command)
 	c, writes := f.command.(machine.AddToBucket)
 	switch {
 	case f.cancelled && writes:

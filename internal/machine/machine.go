@@ -5,6 +5,14 @@
 // into the state and decides nothing, and advance looks at the state, decides, and changes it only
 // by emitting events. Since advance reads nothing but state, a run that was folded from its journal
 // goes on just as the one that wrote it.
+//
+// The caller gets a machine from Start or Load, and then repeats:
+//
+//  1. Call Advance, and do the Work that it returns.
+//  2. If the machine is Busy, go back to 1. Otherwise wait for an outcome, a letter or the time Due.
+//  3. Hand an outcome to Return, and a letter to Deliver.
+//
+// Once the machine is Idle and its events are on disk, the caller may drop it.
 package machine
 
 import (
@@ -34,7 +42,8 @@ type Limits struct {
 
 // A Machine is one run. It is not safe for concurrent use.
 type Machine struct {
-	// Contested says that the run's previous owner may still be alive.
+	// Contested says that the run's previous owner may still be alive, and about to send a write. Like
+	// Restored it is not in the journal, so the caller sets it before the first Advance.
 	Contested bool
 	// Restored is the last event of a run that may have gone on in a database that is lost, or 0.
 	// Its writes are doubts until a person says that one which came before them was not made.
@@ -71,10 +80,21 @@ type Machine struct {
 	commands []Command
 }
 
-// Work is what a machine wants done. The events must be handed to the store before the commands
-// are performed, and be on disk before a command that is Durable.
+// Work is what a machine wants done. It is handed out once, and the machine goes on as if its events
+// were saved. So a caller that cannot save them must drop the machine, and Load another.
 type Work struct {
-	Events   []journal.Event
+	// Events must be appended to the journal in this order, after those of all earlier Work, since
+	// a Seq is a position there. Several Works may share a commit, and the caller may Advance while
+	// one is under way. Nobody may be told of an event before it is on disk: a crash would take it back.
+	Events []journal.Event
+
+	// Commands are to be started in this order, and may run at the same time.
+	//
+	// A Durable one must wait until these Events and all earlier ones are on disk, and must be dropped
+	// if that fails. They record that the write is about to be made, which is all that keeps the next
+	// owner from making it again.
+	//
+	// Any other may start at once, since a crash only makes the run ask again.
 	Commands []Command
 }
 
@@ -82,7 +102,7 @@ func empty(id string, program *Program, limits Limits) *Machine {
 	return &Machine{id: id, program: program, limits: limits, frames: make([]frame, 1, 32)}
 }
 
-// Start returns the machine of a new run.
+// Start returns the machine of a new run. Its first event comes with the first Work.
 func Start(id string, program *Program, limits Limits, start *journal.RunStarted, now time.Time) *Machine {
 	m := empty(id, program, limits)
 	m.tick(now)
@@ -90,7 +110,8 @@ func Start(id string, program *Program, limits Limits, start *journal.RunStarted
 	return m
 }
 
-// Load returns the machine that a run's events leave behind.
+// Load returns the machine that a run's events leave behind. It takes all of them, in order, and the
+// program that the run started with. It decides nothing, so the caller need not own the run.
 func Load(id string, program *Program, limits Limits, events []journal.Event) (*Machine, error) {
 	m := empty(id, program, limits)
 	for _, e := range events {
@@ -104,7 +125,8 @@ func Load(id string, program *Program, limits Limits, events []journal.Event) (*
 	return m, nil
 }
 
-// Apply folds in the next event from the journal.
+// Apply folds in the next event from the journal, for a caller that follows a run. The events in a
+// machine's own Work are applied already.
 func (m *Machine) Apply(e journal.Event) error {
 	_, starts := e.Body.(*journal.RunStarted)
 	if e.Seq != len(m.frames) || starts != (e.Seq == journal.Root) || !starts && m.frame(e.Of) == nil {
@@ -147,6 +169,7 @@ func (m *Machine) apply(e journal.Event) {
 	m.wake(f)
 }
 
+// emit applies a new event at once, so that what is decided next sees it, and adds it to the Work.
 func (m *Machine) emit(of int, body journal.Body) {
 	e := journal.Event{Seq: len(m.frames), At: m.now, Of: of, Body: body}
 	m.events = append(m.events, e)
@@ -185,7 +208,8 @@ func (m *Machine) halt() {
 	m.wakeAll(slices.AppendSeq(ids, maps.Keys(m.open)))
 }
 
-// Advance takes the run as far as it can go without outside help, or else leaves it Busy.
+// Advance takes the run as far as it can go without outside help, or else leaves it Busy. The
+// caller owes another Advance after each Return or Deliver, at the time Due, and while it is Busy.
 func (m *Machine) Advance(now time.Time) Work {
 	m.tick(now)
 	var due []int
@@ -204,7 +228,8 @@ func (m *Machine) Advance(now time.Time) Work {
 	return m.Flush()
 }
 
-// Flush returns the work that Return and Deliver have left, and starts nothing new.
+// Flush returns the work that Return and Deliver have left, and starts nothing new. It takes the
+// place of Advance while the caller shuts down, or is too far ahead of the disk.
 func (m *Machine) Flush() Work {
 	work := Work{m.events, m.commands}
 	m.events, m.commands = nil, nil
@@ -230,6 +255,8 @@ func (m *Machine) visit(f frame) {
 }
 
 // Deliver journals what someone else put in the run's mailbox, unless the run has moved past it.
+// The caller delivers letters in order, and removes each in the commit that saves the next Work:
+// earlier, a crash would lose it; later, a crash would deliver it twice.
 func (m *Machine) Deliver(letter journal.Event, now time.Time) {
 	m.tick(now)
 	var applies bool
@@ -264,7 +291,8 @@ func (m *Machine) Status() journal.Status {
 	}
 }
 
-// Due returns when Advance next has something to do by itself, or the zero time.
+// Due returns when Advance next has something to do by itself, or the zero time. It holds only after
+// an Advance. A caller that drops the machine must store it, or nothing wakes the run.
 func (m *Machine) Due() time.Time {
 	var due time.Time
 	for _, until := range m.sleeping {

@@ -146,8 +146,7 @@ func (n *narrator) command(command machine.Command) {
 		step, _ := n.driver.m.Describe(n.driver.events[c.ID-1])
 		n.say("CANCEL %s", cmp.Or(step, "trigger"))
 	default:
-		_, told := libraryCommand(c)
-		n.say("%s", told)
+		n.say("%s", libraryCommand(c))
 	}
 }
 

@@ -278,7 +278,7 @@ func (s *simulation) work() {
 
 func (s *simulation) send(f *flight) {
 	intent := func(e journal.Event) bool { return e.Of == f.id && e.Type() == "call_sent" }
-	if id, _ := libraryCommand(f.command); id != 0 {
+	if libraryCommand(f.command) != "" {
 		s.libraryUse(f)
 	}
 	s.outcomes[f] = s.world.perform(f)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"sync/atomic"
 	"time"
 
 	"pawl/internal/journal"
@@ -17,44 +16,45 @@ import (
 // backlog is how many events a run may be ahead of the disk.
 const backlog = 8192
 
-// A driver advances one run, on one goroutine, for as long as the run has something to do.
+// A driver advances one run, on one goroutine, for as long as the run has something to do. It is the
+// machine's caller, and does what machine.Work asks. Other goroutines use only id, mail and state.
 type driver struct {
 	*Runner
 	id      string
-	mail    chan struct{}
-	resting atomic.Bool // its last commit left the run waiting or ended
-	created chan error  // told of a new run's first commit
+	state   lifecycle
+	hasSlot bool          // fixed for its life. Without one it only journals the run's mail, or winds up a stop
+	mail    chan struct{} // signalled when the mailbox may have a letter
+	created chan error    // told of a new run's first commit, and nil from then on
 
-	run      *store.Run
-	hold     *store.Hold
-	machine  *machine.Machine
-	observe  func([]journal.Event)
-	seated   bool // without a seat it only journals the run's mail, or winds up a stop
-	deferred bool // the run has more to do, once it has a seat
-	owned    bool // no other process can be advancing the run
-	released bool
-	draining bool
+	run     *store.Run // as last committed
+	hold    *store.Hold
+	machine *machine.Machine
+	observe func([]journal.Event)
 
-	events  []journal.Event   // not yet handed to the store
-	held    []machine.Command // not to be performed before those are on disk
-	taken   int               // the number of the last letter delivered
-	nudges  int               // given by the machine, and not yet back through the mailbox
-	saving  *save
-	flights map[int]context.CancelFunc // all but writes, which are never called off
+	events  []journal.Event            // not yet handed to the store
+	held    []machine.Command          // not to be performed before those are on disk
+	taken   int                        // the number of the last letter delivered
+	nudges  int                        // given by the machine, and not yet back through the mailbox
+	saving  *save                      // one at a time, so that events reach the disk in order
+	cancels map[int]context.CancelFunc // of the reads under way, by command; a write is never cancelled
 	reports chan func() error          // run on the driver's goroutine
-	away    int                        // goroutines that have yet to report
+	pending int                        // goroutines that have yet to report
 }
 
 // A save is an append that is under way.
 type save struct {
 	store.Batch
-	then []machine.Command
+	then []machine.Command // performed once it has committed, and never if it fails
 }
 
 func (r *Runner) newDriver(id string) *driver {
-	return &driver{Runner: r, id: id, mail: make(chan struct{}, 1)}
+	d := &driver{Runner: r, id: id, mail: make(chan struct{}, 1)}
+	d.state.begin(claiming)
+	return d
 }
 
+// drive returns when the run is given up, or cannot be advanced. An error drops all that is not on
+// disk, as a crash would, and the next driver goes on from the journal.
 func (d *driver) drive() (err error) {
 	defer func() {
 		if p := recover(); p != nil {
@@ -63,12 +63,12 @@ func (d *driver) drive() (err error) {
 		d.abandon()
 	}()
 	if d.machine == nil {
-		if err := d.takeUp(); err != nil || d.hold == nil {
+		if err := d.acquire(); err != nil || d.hold == nil {
 			return err
 		}
 	}
-	for err == nil && !d.released {
-		err = d.turn()
+	for err == nil && !d.state.gaveUp() {
+		err = d.iterate()
 	}
 	return err
 }
@@ -78,7 +78,9 @@ func (d *driver) panicked(p any) error {
 	return fmt.Errorf("advance run %s: %v\n%s", d.id, p, debug.Stack())
 }
 
-func (d *driver) takeUp() (err error) {
+// acquire loads a stored run and delivers its mail. It leaves hold nil if there is nothing to do
+// here. It writes nothing: the claim is part of the first commit.
+func (d *driver) acquire() (err error) {
 	ctx := context.Background()
 	if d.run, err = d.store.Run(ctx, d.id); err != nil {
 		return err
@@ -90,8 +92,9 @@ func (d *driver) takeUp() (err error) {
 	if d.hold, err = d.store.Take(ctx, d.run); err != nil || d.hold == nil {
 		return err
 	}
-	if !d.seated && !hasMail {
-		d.hold, d.deferred = nil, true
+	if !d.hasSlot && !hasMail {
+		d.hold = nil
+		d.state.on(noSlot)
 		return nil
 	}
 	loaded, err := d.load(ctx, d.run)
@@ -108,20 +111,22 @@ func (d *driver) takeUp() (err error) {
 	return d.world.Ready(loaded)
 }
 
+// readMail delivers new letters in order. They stay in the mailbox until the commit that holds their
+// events, so a crash in between delivers them again.
 func (d *driver) readMail() error {
 	letters, err := d.store.Letters(context.Background(), d.id, d.taken)
 	for _, letter := range letters {
 		d.machine.Deliver(letter, time.Now())
 		d.taken = letter.Seq
 	}
-	if d.owned && errors.Is(err, store.ErrUnreachable) {
+	if !d.state.is(claiming) && errors.Is(err, store.ErrUnreachable) {
 		return nil // a write may be under way, and the next append finds the mail again
 	}
 	return err
 }
 
-// turn lets the machine work, saves what it can, and takes in one thing that has happened.
-func (d *driver) turn() error {
+// iterate lets the machine work, saves what it can, and takes in one thing that has happened.
+func (d *driver) iterate() error {
 	var work machine.Work
 	if d.holdsBack() {
 		work = d.machine.Flush()
@@ -137,7 +142,7 @@ func (d *driver) turn() error {
 		if _, is := command.(machine.Nudge); is {
 			d.nudges++
 		}
-		if machine.Durable(command) || !d.owned {
+		if machine.Durable(command) || d.state.is(claiming) {
 			d.held = append(d.held, command)
 		} else {
 			d.perform(command)
@@ -146,7 +151,7 @@ func (d *driver) turn() error {
 	if s := d.nextSave(); s != nil {
 		d.saving = s
 		insist := d.created == nil // whoever starts a run is told at once
-		if d.away == 0 && !d.machine.Busy() {
+		if d.pending == 0 && !d.machine.Busy() {
 			return d.saved(d.append(s.Batch, insist)) // nothing else can happen meanwhile
 		}
 		d.dispatch(func() func() error {
@@ -182,30 +187,36 @@ func (d *driver) append(b store.Batch, insist bool) (int, error) {
 }
 
 // leaving reports whether the run is to be put away with whatever it has yet to do.
-func (d *driver) leaving() bool { return d.draining || !d.seated && !d.machine.Status().Ended() }
+func (d *driver) leaving() bool {
+	return d.state.is(draining) || !d.hasSlot && !d.machine.Status().Ended()
+}
 
+// holdsBack reports whether the machine must start nothing new.
 func (d *driver) holdsBack() bool { return d.leaving() || len(d.events) >= backlog }
 
+// nextSave takes all unsaved events and the commands that wait for them, or returns nil if there is
+// nothing to save yet. It releases the run only while nothing is under way, since the next owner
+// would take a write without an outcome for a doubt.
 func (d *driver) nextSave() *save {
 	if d.saving != nil {
 		return nil
 	}
 	m, now := d.machine, time.Now()
-	standing := store.RunState{Status: m.Status(), UpdatedAt: now, WakeAt: m.Due()}
-	quiet := d.away == 0 && len(d.held) == 0
-	release := quiet && (d.leaving() || m.Idle() && !d.lingers(standing.WakeAt, now))
-	if !release && len(d.events) == 0 && len(d.held) == 0 && d.taken == d.run.Taken && standing.Status == d.run.Status {
+	next := store.RunState{Status: m.Status(), UpdatedAt: now, WakeAt: m.Due()}
+	quiet := d.pending == 0 && len(d.held) == 0
+	release := quiet && (d.leaving() || m.Idle() && !d.lingers(next.WakeAt, now))
+	if !release && len(d.events) == 0 && len(d.held) == 0 && d.taken == d.run.Taken && next.Status == d.run.Status {
 		return nil
 	}
 	if release && !m.Idle() || d.nudges > 0 { // it stays due, so nobody takes it for settled
-		standing.WakeAt = now
+		next.WakeAt = now
 	}
 	summary := m.Summary()
-	standing.Summary, standing.Terms = value.Encode(summary), store.Terms(m.Scalars())
+	next.Summary, next.Terms = value.Encode(summary), store.Terms(m.Scalars())
 	if cost := summary.Usage.Cost; cost != nil {
-		standing.Cost, _ = cost.Float64() // the machine wrote it
+		next.Cost, _ = cost.Float64() // the machine wrote it
 	}
-	s := &save{store.Batch{Events: d.events, RunState: standing, Taken: d.taken, Release: release}, d.held}
+	s := &save{store.Batch{Events: d.events, RunState: next, Taken: d.taken, Release: release}, d.held}
 	d.events, d.held = nil, nil
 	return s
 }
@@ -217,12 +228,14 @@ func (d *driver) lingers(due, now time.Time) bool {
 	return !due.IsZero() && due.Sub(now) < worth
 }
 
+// saved does what had to wait for a commit: it tells observers and whoever started the run, performs
+// the held commands, and wakes the watchers. Those of a released run are woken by retire.
 func (d *driver) saved(posted int, err error) error {
 	s := d.saving
 	if err != nil {
 		return err
 	}
-	d.saving, d.owned = nil, true
+	d.saving = nil
 	d.run.RunState, d.run.Taken = s.RunState, s.Taken
 	d.run.Seq += len(s.Events)
 	if d.observe != nil {
@@ -237,11 +250,10 @@ func (d *driver) saved(posted int, err error) error {
 	for _, command := range s.then {
 		d.perform(command)
 	}
-	if d.released = s.Release && posted == s.Taken; d.released {
-		d.deferred = !d.seated && !d.machine.Idle()
+	d.state.on(d.inputOf(s, posted))
+	if d.state.gaveUp() {
 		return nil
 	}
-	d.resting.Store(s.Status != journal.Running)
 	d.Announce(d.id)
 	if posted > d.taken {
 		return d.readMail()
@@ -249,6 +261,20 @@ func (d *driver) saved(posted int, err error) error {
 	return nil
 }
 
+func (d *driver) inputOf(s *save, posted int) input {
+	release := s.Release && posted == s.Taken // the store keeps the owner if a letter has come
+	switch {
+	case release && !d.hasSlot && !d.machine.Idle():
+		return savedYield
+	case release:
+		return savedRelease
+	case s.Status == journal.Running:
+		return savedRunning
+	}
+	return savedResting
+}
+
+// wait blocks until a timer, a letter, a report or a shutdown.
 func (d *driver) wait() error {
 	var alarm <-chan time.Time
 	switch due := d.machine.Due(); {
@@ -259,7 +285,7 @@ func (d *driver) wait() error {
 		alarm = time.After(time.Until(due))
 	}
 	closing := d.closing
-	if d.draining {
+	if d.state.is(draining) {
 		closing = nil
 	}
 	defer d.drainIf(closing) // whichever case is chosen, or it could start another write
@@ -277,8 +303,8 @@ func (d *driver) wait() error {
 func (d *driver) drainIf(closing <-chan struct{}) {
 	select {
 	case <-closing:
-		d.draining = true
-		d.callOff()
+		d.state.on(shutdown)
+		d.cancelReads()
 	default:
 	}
 }
@@ -292,7 +318,7 @@ var atOnce = func() chan time.Time {
 // receive takes in a report, and all others that are ready, so that they share a commit.
 func (d *driver) receive(report func() error) error {
 	for {
-		d.away--
+		d.pending--
 		if err := report(); err != nil {
 			return err
 		}
@@ -304,13 +330,14 @@ func (d *driver) receive(report func() error) error {
 	}
 }
 
-// dispatch runs work on a goroutine of its own, and what that returns on the driver's.
+// dispatch runs work on a goroutine of its own, and what that returns on the driver's. Only the
+// latter may use the machine or change the driver.
 func (d *driver) dispatch(work func() func() error) {
 	if d.reports == nil {
 		d.reports = make(chan func() error, 4)
 	}
-	d.away++
-	d.crew.start(func() {
+	d.pending++
+	d.pool.start(func() {
 		var report func() error
 		defer func() {
 			if p := recover(); p != nil {
@@ -326,8 +353,8 @@ func (d *driver) dispatch(work func() func() error) {
 // abandon waits for whatever is still out, so that nobody in this process takes the run up while
 // one of its writes may yet leave.
 func (d *driver) abandon() {
-	d.callOff()
-	for ; d.away > 0; d.away-- {
+	d.cancelReads()
+	for ; d.pending > 0; d.pending-- {
 		<-d.reports
 	}
 }

@@ -16,7 +16,7 @@ type Peers interface {
 	Say(run string, text Text)
 }
 
-// Advance takes a run up as soon as there is a seat, and returns when this process is done with it
+// Advance takes a run up as soon as there is a slot, and returns when this process is done with it
 // or ctx ends. If the run is here already it returns at once.
 func (r *Runner) Advance(ctx context.Context, id string) {
 	r.mu.Lock()
@@ -28,7 +28,7 @@ func (r *Runner) Advance(ctx context.Context, id string) {
 		return
 	}
 	w := r.watch(id, false)
-	r.seats.enqueue(id)
+	r.slots.enqueue(id)
 	r.admit()
 	r.mu.Unlock()
 	defer w.Close()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"pawl/internal/fault"
@@ -12,10 +11,12 @@ import (
 	"pawl/internal/store"
 )
 
+// perform starts a command, and does not wait for it. The caller has seen to it that the events
+// before a durable one are on disk.
 func (d *driver) perform(command machine.Command) {
 	switch c := command.(type) {
 	case machine.Cancel:
-		if cancel := d.flights[c.ID]; cancel != nil {
+		if cancel := d.cancels[c.ID]; cancel != nil {
 			cancel()
 		}
 	case machine.Nudge:
@@ -26,58 +27,48 @@ func (d *driver) perform(command machine.Command) {
 				return cmp.Or(err, d.readMail())
 			}
 		})
-	case machine.CallModel:
-		d.fly(c.ID, c, 0, func(text string) { d.say(d.id, Text{Step: c.Step, Text: text}) })
-	case machine.CallTool:
-		d.fly(c.ID, c, c.Timeout, nil)
-	case machine.ReadFile:
-		d.fly(c.ID, c, d.options.Limits.ToolCall, nil)
-	case machine.SearchKnowledge:
-		d.fly(c.ID, c, d.options.Limits.ToolCall, nil)
-	case machine.ReadSkill:
-		d.fly(c.ID, c, d.options.Limits.ToolCall, nil)
-	case machine.SearchBucket:
-		d.fly(c.ID, c, d.options.Limits.ToolCall, nil)
-	case machine.AddToBucket:
-		d.fly(c.ID, c, d.options.Limits.ToolCall, nil)
-	case machine.ReadPlan:
-		d.fly(c.ID, c, d.options.Limits.ToolCall, nil)
 	default:
-		panic(fmt.Sprintf("%T is no command that the runner knows", c)) // drive leaves the run as it is on disk
+		d.send(command)
 	}
 }
 
-// fly performs a command in the world. A write whose intent is on disk is sent and awaited come
-// what may, since to drop it would leave a needless doubt.
-func (d *driver) fly(id int, command machine.Command, timeout time.Duration, say func(string)) {
-	writes := machine.Durable(command)
-	if d.draining && !writes {
+// send hands a command to the world, and its outcome to the machine. A write whose intent is on disk
+// is sent and awaited come what may, since to drop it would leave a needless doubt. A read that a
+// shutdown cuts short gets no outcome, so that the next owner makes it again.
+func (d *driver) send(command machine.Command) {
+	id, writes := machine.CommandID(command), machine.Durable(command)
+	if d.state.is(draining) && !writes {
 		return
 	}
 	started := time.Now()
 	ctx, cancel := context.WithCancel(context.Background())
 	if !writes {
-		if d.flights == nil {
-			d.flights = map[int]context.CancelFunc{}
+		if d.cancels == nil {
+			d.cancels = map[int]context.CancelFunc{}
 		}
-		d.flights[id] = cancel
+		d.cancels[id] = cancel
 	}
 	d.dispatch(func() func() error {
 		defer cancel()
 		var outcome machine.Outcome
-		if _, timesItself := command.(machine.CallModel); timesItself {
-			outcome = d.world.Perform(ctx, command, say)
+		if call, timesItself := command.(machine.CallModel); timesItself {
+			step := call.Step
+			outcome = d.world.Perform(ctx, command, func(text string) { d.say(d.id, Text{Step: step, Text: text}) })
 		} else {
+			timeout := d.options.Limits.ToolCall
+			if call, ok := command.(machine.CallTool); ok {
+				timeout = call.Timeout
+			}
 			limited, release := context.WithDeadline(ctx, started.Add(timeout))
 			defer release()
-			outcome = d.world.Perform(limited, command, say)
+			outcome = d.world.Perform(limited, command, nil)
 			outcome.Took = time.Since(started)
 		}
 		outcome.ID = id
-		calledOff := errors.Is(ctx.Err(), context.Canceled)
+		cancelled := errors.Is(ctx.Err(), context.Canceled)
 		return func() error { //nolint:unparam // other reports can fail
-			delete(d.flights, id)
-			if !d.draining || !calledOff || outcome.Reply != nil {
+			delete(d.cancels, id)
+			if !d.state.is(draining) || !cancelled || outcome.Reply != nil {
 				d.machine.Return(outcome, time.Now())
 			}
 			return nil
@@ -85,8 +76,8 @@ func (d *driver) fly(id int, command machine.Command, timeout time.Duration, say
 	})
 }
 
-func (d *driver) callOff() {
-	for _, cancel := range d.flights {
+func (d *driver) cancelReads() {
+	for _, cancel := range d.cancels {
 		cancel()
 	}
 }

@@ -28,11 +28,13 @@ var ErrClosed = errors.New("shutting down")
 
 // A World performs the commands that reach outside a run. It is called concurrently.
 type World interface {
-	// Perform carries out a CallModel, CallTool, ReadFile or ReadPlan, and hands a model's text to
-	// say as it comes. The runner fills in the outcome's ID. It also sets the time limit and Took,
+	// Perform carries out any command but Cancel and Nudge, and hands a model's text to say as it
+	// comes. It must return soon after ctx ends, since the run is not given up before, and must send a
+	// write at most once. The runner fills in the outcome's ID. It also sets the time limit and Took,
 	// except for a model call, which may have to queue.
 	Perform(ctx context.Context, command machine.Command, say func(text string)) machine.Outcome
-	// Ready says what this process lacks to carry a run on.
+	// Ready says what this process lacks to carry a run on. It is asked before a stored run that has
+	// not ended is advanced, and an error leaves the run as it is.
 	Ready(run *Loaded) error
 }
 
@@ -59,14 +61,14 @@ type Runner struct {
 	mu       sync.Mutex
 	drivers  map[string]*driver
 	watchers map[string][]*Watcher
-	seats    seats
-	setbacks map[string]setback
+	slots    slots
+	backoffs map[string]backoff
 	sweeping bool
 	closed   bool
 
 	closing chan struct{}
 	working sync.WaitGroup
-	crew    crew
+	pool    workerPool
 	alarm   alarm
 }
 
@@ -76,8 +78,8 @@ func New(s *store.Store, world World, o Options) *Runner {
 	r := &Runner{
 		store: s, world: world, options: o, programs: programs,
 		drivers: map[string]*driver{}, watchers: map[string][]*Watcher{}, closing: make(chan struct{}),
-		seats: seats{free: o.ActiveRuns, queued: map[string]bool{}}, setbacks: map[string]setback{},
-		alarm: alarm{reset: make(chan struct{}, 1)}, crew: make(crew),
+		slots: slots{free: o.ActiveRuns, queued: map[string]bool{}}, backoffs: map[string]backoff{},
+		alarm: alarm{reset: make(chan struct{}, 1)}, pool: make(workerPool),
 	}
 	changed := s.Changed()
 	r.working.Go(func() { r.collectMail(changed) })
@@ -163,7 +165,9 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 	d.observe = r.options.Observe(&Loaded{Run: &run, Program: program, Machine: d.machine})
 	// Nobody else can know of a new run, so only a key, turn or receipt that may be taken makes its reads
 	// wait, and files, which are not there before its first commit.
-	d.owned = launch.Key == "" && launch.Turn == nil && launch.Receipt == nil && run.Files == nil
+	if launch.Key == "" && launch.Turn == nil && launch.Receipt == nil && run.Files == nil {
+		d.state.begin(running)
+	}
 	run.Files = nil // the hold has them until then
 
 	r.mu.Lock()
@@ -226,16 +230,18 @@ func (r *Runner) wake(id string) {
 	}
 }
 
+// spawn starts a driver, unless the runner is closed. The caller holds r.mu, and has seen that the run
+// has no driver: the store does not tell two holds of one process apart.
 func (r *Runner) spawn(d *driver) bool {
 	if r.closed {
 		return false
 	}
-	r.drivers[d.id], d.seated = d, r.seats.take()
+	r.drivers[d.id], d.hasSlot = d, r.slots.take()
 	r.working.Add(1)
-	r.crew.start(func() {
+	r.pool.start(func() {
 		defer r.working.Done()
 		r.retire(d, d.drive())
-		if peers := r.options.Peers; peers != nil && d.released && !d.run.WakeAt.IsZero() {
+		if peers := r.options.Peers; peers != nil && d.state.gaveUp() && !d.run.WakeAt.IsZero() {
 			peers.Schedule(d.id, d.run.WakeAt)
 		}
 	})
@@ -259,9 +265,9 @@ func (r *Runner) retire(d *driver, err error) {
 		return
 	}
 	left := &departure{err: err}
-	if d.released {
+	if d.state.gaveUp() {
 		left.run, left.machine = d.run, d.machine
-		if !d.deferred {
+		if d.state.is(released) {
 			r.alarm.advance(d.run.WakeAt)
 		}
 	}

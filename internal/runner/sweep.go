@@ -104,7 +104,7 @@ func (r *Runner) serves() bool {
 func (r *Runner) sweep(ctx context.Context) error {
 	now := time.Now()
 	r.mu.Lock()
-	stuck := len(r.setbacks) // they stay due, and must not crowd the others out
+	stuck := len(r.backoffs) // they stay due, and must not crowd the others out
 	r.mu.Unlock()
 	due, next, err := r.store.Due(ctx, now, sweepSize+stuck)
 	if err != nil {
@@ -114,45 +114,45 @@ func (r *Runner) sweep(ctx context.Context) error {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// While runs queue there is no hurry to find more: the last of them to be seated rings the alarm.
-	if r.takeOn(append(orphans, due...), now); len(r.seats.queue) == 0 || next.After(now) {
+	// While runs queue there is no hurry to find more: the last of them to get a slot rings the alarm.
+	if r.takeOn(append(orphans, due...), now); len(r.slots.queue) == 0 || next.After(now) {
 		r.alarm.advance(next)
 	}
 	return err
 }
 
-// takeOn seats or queues the runs that this process is not yet concerned with.
+// takeOn starts or queues the runs that this process is not yet concerned with.
 func (r *Runner) takeOn(ids []string, now time.Time) {
 	for _, id := range ids {
 		if !r.concerned(id, now) {
-			r.seats.enqueue(id)
+			r.slots.enqueue(id)
 		}
 	}
-	maps.DeleteFunc(r.setbacks, func(_ string, s setback) bool { return now.Sub(s.until) > longestSetback })
+	maps.DeleteFunc(r.backoffs, func(_ string, s backoff) bool { return now.Sub(s.until) > maxBackoff })
 	r.admit()
 }
 
 func (r *Runner) concerned(id string, now time.Time) bool {
-	return r.drivers[id] != nil || r.seats.queued[id] || r.setbacks[id].until.After(now)
+	return r.drivers[id] != nil || r.slots.queued[id] || r.backoffs[id].until.After(now)
 }
 
-// A setback keeps the sweep from a run that could not be advanced, for twice as long each time.
-type setback struct {
+// A backoff keeps the sweep from a run that could not be advanced, for twice as long each time.
+type backoff struct {
 	pause time.Duration
 	until time.Time
 }
 
-const longestSetback = 5 * time.Minute
+const maxBackoff = 5 * time.Minute
 
 // noteOutcome sees that a driver's failure is known to someone.
 func (r *Runner) noteOutcome(id string, err error) {
 	if err == nil {
-		delete(r.setbacks, id)
+		delete(r.backoffs, id)
 		return
 	}
 	if r.sweeping {
-		pause := min(max(2*r.setbacks[id].pause, time.Second/2), longestSetback)
-		r.setbacks[id] = setback{pause, time.Now().Add(pause)}
+		pause := min(max(2*r.backoffs[id].pause, time.Second/2), maxBackoff)
+		r.backoffs[id] = backoff{pause, time.Now().Add(pause)}
 	}
 	if r.sweeping || !slices.ContainsFunc(r.watchers[id], func(w *Watcher) bool { return w.carries }) {
 		r.options.Log.Error("advance a run", "run", id, "error", err)

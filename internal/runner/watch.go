@@ -110,7 +110,7 @@ func (w *Watcher) moving() (bool, *departure) {
 	defer w.runner.mu.Unlock()
 	left := w.left.Swap(nil)
 	if d := w.runner.drivers[w.ID]; d != nil {
-		return !d.resting.Load(), nil
+		return !d.state.is(resting), nil
 	}
 	return false, left
 }
@@ -124,7 +124,7 @@ func (w *Watcher) Await(ctx context.Context, stay func(machine.Summary) bool) (*
 	for {
 		changed := r.elsewhere()
 		if moving, left := w.moving(); !moving {
-			run, m, err := w.standing(lasting, left)
+			run, m, err := w.current(lasting, left)
 			if err != nil {
 				return nil, err
 			}
@@ -169,7 +169,7 @@ func (w *Watcher) caughtUp(ctx context.Context) (*machine.Run, error) {
 	}
 }
 
-func (w *Watcher) standing(ctx context.Context, left *departure) (*store.Run, *machine.Machine, error) {
+func (w *Watcher) current(ctx context.Context, left *departure) (*store.Run, *machine.Machine, error) {
 	switch {
 	case left != nil && left.err != nil && w.carries:
 		return nil, nil, left.err

@@ -82,7 +82,7 @@ func perform(m *machine.Machine, command machine.Command, world World, now time.
 	if call, ok := command.(machine.CallModel); ok && (!performed || outcome.Failure != nil && outcome.Failure.Cause == chat.Permanent) {
 		return cmp.Or(journal.Place(call.Step), "trigger") + ": no reply is recorded for the step as it now is, and no model answered"
 	}
-	outcome.ID = int(reflect.ValueOf(command).FieldByName("ID").Int()) // every command that is answered has one
+	outcome.ID = machine.CommandID(command)
 	m.Return(outcome, now)
 	return ""
 }

@@ -2,15 +2,15 @@ package runner
 
 import "time"
 
-// seats caps the runs that are advanced at once. A queued run is on disk, unowned and due; in
-// memory it is only its id. While any run queues, no seat is free.
-type seats struct {
+// slots caps the runs that are advanced at once. A queued run is on disk, unowned and due; in
+// memory it is only its id. While any run queues, no slot is free.
+type slots struct {
 	free   int
 	queue  []string
 	queued map[string]bool
 }
 
-func (s *seats) take() bool {
+func (s *slots) take() bool {
 	if s.free == 0 {
 		return false
 	}
@@ -18,30 +18,31 @@ func (s *seats) take() bool {
 	return true
 }
 
-func (s *seats) enqueue(id string) {
+func (s *slots) enqueue(id string) {
 	if !s.queued[id] {
 		s.queued[id] = true
 		s.queue = append(s.queue, id)
 	}
 }
 
-// vacate hands a driver's seat on, or queues its run for one.
+// vacate hands a driver's slot on, or queues its run for one.
 func (r *Runner) vacate(d *driver) {
-	if d.seated {
-		r.seats.free++
-	} else if d.deferred {
-		r.seats.enqueue(d.id)
+	if d.hasSlot {
+		r.slots.free++
+	} else if d.state.wantsSlot() {
+		r.slots.enqueue(d.id)
 	}
-	if len(r.seats.queue) == 0 {
+	if len(r.slots.queue) == 0 {
 		return
 	}
-	if r.admit(); len(r.seats.queue) == 0 {
+	if r.admit(); len(r.slots.queue) == 0 {
 		r.alarm.advance(time.Now()) // more may be due than the sweep took
 	}
 }
 
+// admit gives the free slots to the runs that have queued longest. The caller holds r.mu.
 func (r *Runner) admit() {
-	s := &r.seats
+	s := &r.slots
 	for s.free > 0 && len(s.queue) > 0 && !r.closed {
 		id := s.queue[0]
 		s.queue = s.queue[1:]
@@ -54,5 +55,5 @@ func (r *Runner) admit() {
 func (r *Runner) Occupancy() (active, queued int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.options.ActiveRuns - r.seats.free, len(r.seats.queue)
+	return r.options.ActiveRuns - r.slots.free, len(r.slots.queue)
 }
