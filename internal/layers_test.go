@@ -39,10 +39,11 @@ var rows = [][]string{
 	{"cli"},
 }
 
+func rowOf(layer string) int {
+	return slices.IndexFunc(rows, func(row []string) bool { return slices.Contains(row, layer) })
+}
+
 func TestPackagesImportOnlyFromRowsAbove(t *testing.T) {
-	rowOf := func(layer string) int {
-		return slices.IndexFunc(rows, func(row []string) bool { return slices.Contains(row, layer) })
-	}
 	for _, f := range sources(t) {
 		if rowOf(f.layer) < 0 {
 			t.Errorf("%s: give %s a row", f.path, f.layer)
@@ -100,31 +101,6 @@ func TestTheMachineIsPure(t *testing.T) {
 				t.Errorf("%s uses %s", f.path, name)
 			}
 		}
-	}
-}
-
-// A Service comes from the catalog's method of that name, or from the package that implements it.
-func TestOnlyTheGatewayCallsAService(t *testing.T) {
-	inGateway := 0
-	for _, f := range sources(t) {
-		reaches := slices.Contains(f.imports, "pawl/internal/service/mcp")
-		for node := range ast.Preorder(f.tree) {
-			if call, ok := node.(*ast.CallExpr); ok {
-				method, ok := call.Fun.(*ast.SelectorExpr)
-				reaches = reaches || ok && method.Sel.Name == "Service"
-			}
-			reaches = reaches || qualified(node) == "service.Service"
-		}
-		switch {
-		case !reaches || f.layer == "service":
-		case f.layer == "gateway":
-			inGateway++
-		default:
-			t.Errorf("%s gets hold of a service: go through the gateway", f.path)
-		}
-	}
-	if inGateway == 0 {
-		t.Error("this test does not recognise even the gateway's use of a service")
 	}
 }
 

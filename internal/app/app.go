@@ -84,7 +84,7 @@ func Open(ctx context.Context, o Options) (_ *App, err error) {
 		return nil, errors.Join(err, a.store.Close())
 	}
 	a.openLibrary(o.DataDir, secrets)
-	a.courier = notify.New(notify.Options{Config: o.Config, Store: a.store, Catalog: a.catalog, Secrets: secrets, Log: a.log})
+	a.courier = notify.New(notify.Options{Config: o.Config, Store: a.store, Gateway: a.gateway, Secrets: secrets, Log: a.log})
 	running := runner.Options{ActiveRuns: limits.ActiveRuns, Log: a.log, Observe: a.telemetry.Observe, Limits: a.limits()}
 	if a.store.Postgres() == nil {
 		a.runner = runner.New(a.store, world{a}, running)

@@ -1,5 +1,5 @@
-// Package gateway is the one way to a tool. It enforces what package tool decides, and keeps
-// secrets out of what comes back.
+// Package gateway is the one way to call a tool or send a notice. It enforces what package tool
+// decides, and keeps secrets out of what a tool returns.
 package gateway
 
 import (

@@ -16,9 +16,9 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/fault"
+	"pawl/internal/gateway"
 	"pawl/internal/journal"
 	"pawl/internal/secret"
-	"pawl/internal/service"
 	"pawl/internal/service/attempt"
 	"pawl/internal/service/mail"
 	"pawl/internal/store"
@@ -36,7 +36,7 @@ const (
 type Options struct {
 	Config  *config.Config
 	Store   *store.Store
-	Catalog *service.Catalog
+	Gateway *gateway.Gateway
 	Secrets *secret.Resolver
 	Log     *slog.Logger
 }

@@ -14,12 +14,10 @@ import (
 
 	"pawl/internal/auth"
 	"pawl/internal/config"
+	"pawl/internal/gateway"
 	"pawl/internal/journal"
 	"pawl/internal/machine"
-	"pawl/internal/service/attempt"
 	"pawl/internal/service/mail"
-	"pawl/internal/service/slack"
-	"pawl/internal/service/telegram"
 	"pawl/internal/store"
 	"pawl/internal/tool"
 	"pawl/internal/value"
@@ -78,20 +76,9 @@ func (c *Courier) send(ctx context.Context, name, to string, m *message) error {
 	if ch.Webhook != "" {
 		return c.post(ctx, ch, m, link)
 	}
-	account, err := c.Catalog.Account(ch.Service, ch.Account)
-	if err != nil {
-		return err
-	}
-	switch account.Kind {
-	case "slack":
-		return slack.New(account.Setup).Notify(ctx, to, m.title(), m.text(link), link)
-	case "telegram":
-		return telegram.New(account.Setup).Notify(ctx, to, m.title(), m.text(link), link)
-	}
-	// The link comes before anything that external content could dress up as one.
-	body := strings.TrimSpace(link + "\n\n" + m.text(link))
-	_, err = mail.NewAccount(account.Setup).Send(ctx, mail.Draft{Key: mail.ChainedKey(name+"."+m.ID, m.chain()), To: []string{to}, Subject: m.title(), Body: body})
-	return err
+	return c.Gateway.Notify(ctx, ch.Service, ch.Account, gateway.Notice{
+		Key: mail.ChainedKey(name+"."+m.ID, m.chain()), To: to, Title: m.title(), Text: m.text(link), Link: link,
+	})
 }
 
 var webhookTypes = map[string]string{
@@ -141,9 +128,5 @@ func (c *Courier) post(ctx context.Context, ch config.Channel, m *message, link 
 	header.Set(webhooks.HeaderWebhookID, m.ID)
 	header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	header.Set(webhooks.HeaderWebhookSignature, signature)
-	reply, err := attempt.Request{Method: http.MethodPost, URL: strings.TrimSpace(url), Header: header, Body: body}.Send(ctx)
-	if err == nil && !reply.OK() {
-		return reply.Fail("the webhook answered %s", reply.Status())
-	}
-	return err
+	return c.Gateway.PostWebhook(ctx, strings.TrimSpace(url), header, body)
 }
