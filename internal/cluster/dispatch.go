@@ -31,7 +31,7 @@ func advanceAt(run string, at time.Time) river.InsertManyParams {
 	return river.InsertManyParams{Args: advance{run}, InsertOpts: &river.InsertOpts{ScheduledAt: at}}
 }
 
-// The job keeps its worker while the run keeps its seat, so a busy node fetches no more.
+// The job keeps its worker while the run keeps its slot, so a busy node fetches no more.
 func (n *Node) advance(ctx context.Context, job *river.Job[advance]) error {
 	n.runner.Advance(ctx, job.Args.Run)
 	return nil
