@@ -159,7 +159,7 @@ func TestAWriteThatWasNotMadeClearsOnlyThoseThatWaitedForIt(t *testing.T) {
 	for steps, doubts := range map[string]int{
 		`for_each: "{{ [1, 2, 3] }}", concurrency: 1, steps: {pay: ` + pay + `}`: 1,
 		`for_each: "{{ [1, 2, 3] }}", concurrency: 2, steps: {pay: ` + pay + `}`: 3,
-		`agent: Pay thrice., tools: [{tool: shop.pay, approval: false}]`:         1,
+		`agent: Pay thrice., tools: [{tool: shop.pay, approval: false}]`:         4, // the lost run's model may have made other calls
 		`tasks: {a: ` + pay + `, b: ` + pay + `, c: ` + pay + `}`:                3,
 	} {
 		pays := func(n string) modeltest.Reply { return modeltest.Use("shop_pay", `{"n": `+n+`}`) }
