@@ -25,6 +25,7 @@ steps:
     tools:
       - draft.list_tools
       - draft.read
+      - {tool: draft.build, approval: false}
       - {tool: draft.set_trigger, approval: false}
       - {tool: draft.set_field, approval: false}
       - {tool: draft.set_agent, approval: false}

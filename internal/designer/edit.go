@@ -61,6 +61,10 @@ func (r *revision) carryOut(p *plan) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if p.whole && after.faulty() {
+		return "", fault.New(fault.Invalid, "nothing was changed. %s\nMend that, and call again with the whole workflow. "+
+			"A step can read only the form, what the trigger fills, and the output of an earlier step.", problems(after))
+	}
 	said := "Nothing was changed."
 	if len(r.weakened(stretch.Before, edited)) == 0 {
 		if !bytes.Equal(r.source, edited) {

@@ -21,6 +21,7 @@ type plan struct {
 	arguments map[string]any
 	skill     string
 	ops       []edit.Op
+	whole     bool // it is refused unless check finds no error afterwards
 
 	waiver *edit.Op // turns off the approval of the tool waives; it is not part of ops
 	waives string
@@ -60,6 +61,10 @@ func in(path workflow.Path, parts ...any) workflow.Path { return slices.Concat(p
 
 func (p *plan) set(path workflow.Path, v any) {
 	p.ops = append(p.ops, edit.Op{Verb: edit.Set, Path: path, Value: value.Encode(v)})
+}
+
+func adding(path workflow.Path, v any, on workflow.Path) edit.Op {
+	return edit.Op{Verb: edit.Add, Path: path, Value: value.Encode(v), On: on}
 }
 
 // pass gives keys the arguments of their names. One that is left out changes nothing, and an empty one clears.
@@ -127,7 +132,7 @@ func (p *plan) setField() error {
 		p.arguments["options"] = ""
 	}
 	if p.node(at) == nil {
-		p.ops = append(p.ops, edit.Op{Verb: edit.Add, Path: at, Value: value.Encode(p.text("type"))})
+		p.ops = append(p.ops, adding(at, p.text("type"), nil))
 	} else {
 		p.pass(at, "type")
 	}
@@ -282,7 +287,7 @@ func (p *plan) bindTool() error {
 	case step.Get("agent") == nil:
 		return invalid("%s is neither an agent nor an action, so it has no tools", p.text("step"))
 	case bindingOf(bindings, name) < 0:
-		p.ops = append(p.ops, edit.Op{Verb: edit.Add, Path: in(at, "tools", "-"), Value: value.Encode(name)})
+		p.ops = append(p.ops, adding(in(at, "tools", "-"), name, nil))
 		at, binding, fixedKey = in(at, "tools", len(bindings)), nil, "fixed"
 	default:
 		at, binding, fixedKey = in(at, "tools", bindingOf(bindings, name)), bindings[bindingOf(bindings, name)], "fixed"

@@ -75,11 +75,15 @@ func (d *Designer) Send(ctx context.Context, m Message) (*runner.Watcher, error)
 	if err != nil {
 		return nil, err
 	}
+	available := d.available(ctx)
+	if now.empty() {
+		available += d.focus(ctx, program)
+	}
 	launch := runner.Launch{Workflow: Runs, Turn: t.encoded(), Receipt: m.Receipt, Start: journal.RunStarted{Starter: m.By, Fields: []journal.Write{
 		{Field: "message", Value: m.Text},
 		{Field: "chat", Value: cmp.Or(conversation(earlier), "This is the first message.")},
 		{Field: "skill", Value: cmp.Or(m.Instructions, "There is none.")},
-		{Field: "available", Value: d.available(ctx)},
+		{Field: "available", Value: available},
 		{Field: "draft", Value: shown(now)},
 	}}}
 	if launch.Program, err = d.Runner.Freeze(program); err != nil {

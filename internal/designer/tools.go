@@ -44,6 +44,7 @@ func (d *Designer) operations() []service.Operation {
 	return []service.Operation{
 		reads("list_tools", "List a service's tools. Given one tool's name, show its whole schema.", schema(`"service":`+text, "service"), d.listTools),
 		reads("read", "Show the draft as it is now, and what check reports.", schema(""), d.read),
+		edits("build", buildAbout, schema(buildSchema, "trigger", "form", "steps"), (*plan).build),
 		edits("set_trigger", "Say what starts the workflow.", schema(`"type":{"type":"string","enum":["manual","form","email","webhook","schedule"]},`+
 			`"form":{"type":"array","items":{"type":"string"},"description":"The fields that are given at the start"},`+
 			`"responsibility":{"type":"string","description":"Only to sort out mail or events: which belong here"},`+
@@ -147,6 +148,10 @@ func problems(now Inspected) string {
 
 func (now Inspected) empty() bool { return now.Workflow == nil || len(now.Workflow.Steps) == 0 }
 
+func (now Inspected) faulty() bool {
+	return slices.ContainsFunc(now.Problems, func(p workflow.Diagnostic) bool { return p.Severity == workflow.Error })
+}
+
 func (d *Designer) review(ctx context.Context, call tool.Call) (any, error) {
 	t, now, err := d.inspectTurn(ctx, call)
 	if err != nil {
@@ -158,7 +163,7 @@ func (d *Designer) review(ctx context.Context, call tool.Call) (any, error) {
 	}
 	w, edited := now.Workflow, len(t.Stretches) > 0
 	switch result["outline"] = outline(w); {
-	case edited && slices.ContainsFunc(now.Problems, func(p workflow.Diagnostic) bool { return p.Severity == workflow.Error }):
+	case edited && now.faulty():
 		result["state"] = "faulty"
 	case edited, w.Description == "", t.Skill != "" && t.Skill != w.Skill:
 		result["state"] = "changed"

@@ -56,7 +56,10 @@ func (a *agent) kit() *kit {
 		k := &kit{real: map[string]string{}}
 		for i, name := range tool.ModelNames(names, ownTools) {
 			spec := a.chain.program.spec(names[i])
-			k.offers = append(k.offers, chat.Tool{Name: name, Description: spec.Description, Schema: spec.Without(a.grant[i].Fixed)})
+			focus := a.chain.program.Focus
+			k.offers = append(k.offers, chat.Tool{
+				Name: name, Description: spec.Description, Schema: spec.Without(a.grant[i].Fixed), Optional: focus != nil && !slices.Contains(focus, spec.Name),
+			})
 			k.real[name] = spec.Name
 		}
 		k.offers = slices.Clip(append(k.offers, a.finishOffer()))

@@ -18,6 +18,8 @@ type Program struct {
 	Tools    map[string]*tool.Spec `json:"tools,omitempty"`
 	Pins     Pins                  `json:"pins,omitzero"`
 	Called   map[string]*Program   `json:"called,omitempty"` // by tool name, as they were published then
+	// Focus, if set, names the only tools that a model is offered while its replies are constrained.
+	Focus []string `json:"focus,omitempty"`
 
 	// A plan's program has no tools or flows of its own.
 	outer *Program

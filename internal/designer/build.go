@@ -1,0 +1,157 @@
+package designer
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"pawl/internal/machine"
+	"pawl/internal/tool"
+	"pawl/internal/value"
+	"pawl/internal/workflow"
+	"pawl/internal/workflow/edit"
+)
+
+// A small model cannot keep a plan in mind over many edits. So an empty draft can be laid out in one
+// call, which works out whatever follows from the rest: ids, paths, declarations and agents' inputs.
+const (
+	buildTool = Service + ".build"
+
+	buildRule  = "\nThis draft is empty. In place of 1 to 4, one call of draft_build makes its trigger, its fields and a chain of steps."
+	buildAbout = "Lay out a new workflow, whose steps run one after another. Give one step for each thing that the message asks for, " +
+		"and no others: no checks, conditions or notifications of your own."
+	anyTool = `{"type":"string","description":"As service.name"}`
+
+	typedNames  = `{"type":"array","items":{"type":"object","properties":{"name":` + text + `,"type":{"type":"string","enum":["text","number","boolean","date"]}},"required":["name","type"]}`
+	buildSchema = `"trigger":{"type":"string","enum":["manual","form","email","webhook","schedule"],"description":"manual if a person starts it"},` +
+		`"cron":{"type":"string","description":"Only for a schedule"},` +
+		`"form":` + typedNames + `,"description":"What that person enters"},` +
+		`"steps":{"type":"array","minItems":1,"maxItems":12,"items":{"anyOf":[` +
+		`{"type":"object","properties":{"title":` + text + `,"tool":` + anyTool + `,` +
+		`"with":{"type":"object","description":"The tool's arguments, such as {\"id\": \"{{ order_id }}\"}"},"output":{"type":"string","description":"A field for its result"}},"required":["title","tool","with","output"]},` +
+		`{"type":"object","properties":{"title":` + text + `,"instruction":{"type":"string","description":"For an agent that reads, judges or writes text"},` +
+		`"output":` + typedNames + `,"description":"The fields that it fills"}},"required":["title","instruction","output"]}]}}`
+
+	listedTools = 12 // of one service, without being asked
+	listingTime = 2 * time.Second
+)
+
+var notInAName = regexp.MustCompile(`[^\pL\pN]+`)
+
+func nameOf(words string) string {
+	return strings.Trim(notInAName.ReplaceAllString(strings.ToLower(words), "_"), "_")
+}
+
+// A chain is a plan that lays out steps one after another.
+type chain struct {
+	*plan
+	filled []string // the fields that the next step can read
+	last   workflow.Path
+}
+
+func (p *plan) build() error {
+	if len(keys(p.root.Get("steps"))) > 0 {
+		return invalid("the draft has steps already: change it with the other tools")
+	}
+	p.whole = true
+	trigger := workflow.TriggerType(p.text("trigger"))
+	c := &chain{plan: p, filled: slices.Sorted(maps.Keys(trigger.Fields()))}
+	if p.set(workflow.Path{"trigger", "type"}, trigger); trigger == workflow.Schedule {
+		p.pass(workflow.Path{"trigger"}, "cron")
+	} else if trigger == workflow.Email {
+		c.filled = []string{"from", "subject", "body"}
+	} else if form := c.declare(p.arguments["form"], len(c.filled) == 0); len(form) > 0 {
+		p.set(workflow.Path{"trigger", "form"}, form)
+	}
+	for i, step := range p.arguments["steps"].([]any) {
+		c.add(i+1, step.(map[string]any))
+	}
+	return nil
+}
+
+// declare adds fields, if they are wanted, and returns their names.
+func (c *chain) declare(fields any, wanted bool) (names []string) {
+	list, _ := fields.([]any)
+	for _, each := range list {
+		field := each.(map[string]any)
+		name := nameOf(field["name"].(string))
+		if !wanted || name == "" || slices.Contains(names, name) {
+			continue
+		}
+		if names = append(names, name); !slices.Contains(c.filled, name) {
+			c.filled = append(c.filled, name)
+			if c.root.Get("fields").Get(name) == nil {
+				c.ops = append(c.ops, adding(workflow.Path{"fields", name}, field["type"], nil))
+			}
+		}
+	}
+	return names
+}
+
+func (c *chain) add(number int, step map[string]any) {
+	title := fmt.Sprintf("%.40s", step["title"])
+	at := workflow.Path{"steps", nameOf(title)}
+	if taken := slices.ContainsFunc(c.ops, func(op edit.Op) bool { return slices.Equal(op.Path, at) }); taken || at[1] == "" || at[1] == workflow.End {
+		at[1] = fmt.Sprint("step_", number)
+	}
+	c.ops = append(c.ops, adding(at, map[string]any{"title": title}, c.last))
+	c.last = in(at, "next")
+	if instruction, isAgent := step["instruction"]; isAgent {
+		c.set(in(at, "agent"), instruction)
+		c.setAny(in(at, "input"), slices.Clone(c.filled))
+		c.setAny(in(at, "output"), c.declare(step["output"], true))
+		return
+	}
+	c.set(in(at, "action"), step["tool"])
+	with, _ := step["with"].(map[string]any)
+	for _, parameter := range slices.Sorted(maps.Keys(with)) {
+		given := with[parameter]
+		if name, ok := given.(string); ok && slices.Contains(c.filled, name) {
+			given = "{{ " + name + " }}"
+		}
+		c.set(in(at, "with", parameter), given)
+	}
+	if name := nameOf(step["output"].(string)); name != "" && !slices.Contains(c.filled, name) {
+		c.declare([]any{map[string]any{"name": name, "type": "json"}}, true)
+		c.set(in(at, "result", name), "{{ result }}")
+	}
+}
+
+func (c *chain) setAny(path workflow.Path, names []string) {
+	if len(names) > 0 {
+		c.set(path, names)
+	}
+}
+
+// focus prepares a turn on an empty draft, and returns the tools of the small services, which saves
+// asking for them. If those are all, a constrained model can name no other.
+func (d *Designer) focus(ctx context.Context, program *machine.Program) string {
+	ctx, cancel := context.WithTimeout(ctx, listingTime)
+	defer cancel()
+	var names, lines []string
+	all := true
+	for _, service := range d.Host.Services() {
+		specs, err := d.Host.Tools(ctx, service)
+		if err != nil || len(specs) > listedTools {
+			all = false
+			continue
+		}
+		for _, spec := range specs {
+			if names = append(names, spec.Name); !spec.Nested {
+				lines = append(lines, signature(spec))
+			}
+		}
+	}
+	program.Workflow.Steps[0].Agent.Instruction += buildRule
+	program.Focus = []string{buildTool, Service + ".list_tools"}
+	if all {
+		closed := strings.Replace(string(program.Tools[buildTool].Schema), anyTool, `{"type":"string","enum":`+string(value.Encode(names))+`}`, 1)
+		program.Tools[buildTool] = &tool.Spec{Name: buildTool, Description: buildAbout, Schema: []byte(closed), Idempotent: true, InOrder: true}
+		program.Focus = program.Focus[:1]
+	}
+	return "\nTools:\n" + strings.Join(lines, "\n")
+}
