@@ -21,9 +21,6 @@ import (
 const (
 	buildTool = Service + ".build"
 
-	buildRule  = "\nThis draft is empty. In place of 1 to 4, one call of draft_build makes its trigger, its fields and a chain of steps."
-	buildAbout = "Lay out a new workflow, whose steps run one after another. Give one step for each thing that the message asks for, " +
-		"and no others: no checks, conditions or notifications of your own."
 	anyTool = `{"type":"string","description":"As service.name"}`
 
 	typedNames  = `{"type":"array","items":{"type":"object","properties":{"name":` + text + `,"type":{"type":"string","enum":["text","number","boolean","date"]}},"required":["name","type"]}`
@@ -146,11 +143,10 @@ func (d *Designer) focus(ctx context.Context, program *machine.Program) string {
 			}
 		}
 	}
-	program.Workflow.Steps[0].Agent.Instruction += buildRule
 	program.Focus = []string{buildTool, Service + ".list_tools"}
 	if all {
 		closed := strings.Replace(string(program.Tools[buildTool].Schema), anyTool, `{"type":"string","enum":`+string(value.Encode(names))+`}`, 1)
-		program.Tools[buildTool] = &tool.Spec{Name: buildTool, Description: buildAbout, Schema: []byte(closed), Idempotent: true, InOrder: true}
+		program.Tools[buildTool] = &tool.Spec{Name: buildTool, Description: guideOn("build"), Schema: []byte(closed), Idempotent: true, InOrder: true}
 		program.Focus = program.Focus[:1]
 	}
 	return "\nTools:\n" + strings.Join(lines, "\n")

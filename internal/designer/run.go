@@ -34,6 +34,14 @@ const (
 	recalled   = 20 // turns, beside the first
 )
 
+// guideOn returns the guide's section on a tool. It is that tool's description, so a model reads
+// only of the tools that it is offered.
+func guideOn(name string) string {
+	_, rest, _ := strings.Cut(guide, "\n## "+name+"\n")
+	section, _, _ := strings.Cut(rest, "\n## ")
+	return strings.TrimSpace(section)
+}
+
 // A Message is what a person asks of the design agent.
 type Message struct {
 	Workflow, Text, By string
@@ -159,7 +167,7 @@ func (d *Designer) program(ctx context.Context, m Message) (*machine.Program, er
 	}
 	// The guide shows expressions, which the parser would take for inputs.
 	agent := doc.Workflow.Steps[0].Agent
-	if agent.Instruction = guide; m.Skill != nil {
+	if agent.Instruction, _, _ = strings.Cut(guide, "\n## "); m.Skill != nil {
 		agent.Skills = []string{m.Skill.Name}
 		program.Pins.Skills = map[string]machine.Pin{m.Skill.Name: {Revision: m.Skill.Revision, Description: "You have its instructions already. Read only the other files that they name."}}
 	}

@@ -44,31 +44,31 @@ func (d *Designer) operations() []service.Operation {
 	return []service.Operation{
 		reads("list_tools", "List a service's tools. Given one tool's name, show its whole schema.", schema(`"service":`+text, "service"), d.listTools),
 		reads("read", "Show the draft as it is now, and what check reports.", schema(""), d.read),
-		edits("build", buildAbout, schema(buildSchema, "trigger", "form", "steps"), (*plan).build),
+		edits("build", guideOn("build"), schema(buildSchema, "trigger", "form", "steps"), (*plan).build),
 		edits("set_trigger", "Say what starts the workflow.", schema(`"type":{"type":"string","enum":["manual","form","email","webhook","schedule"]},`+
 			`"form":{"type":"array","items":{"type":"string"},"description":"The fields that are given at the start"},`+
 			`"responsibility":{"type":"string","description":"Only to sort out mail or events: which belong here"},`+
 			`"cron":{"type":"string","description":"Only for a schedule"},"timezone":{"type":"string","description":"Only for a schedule"}`, "type"), (*plan).setTrigger),
-		edits("set_field", "Add or change a field.", schema(`"name":`+text+`,"type":{"type":"string","enum":["text","number","boolean","choice","date","json","file"]},`+
+		edits("set_field", guideOn("set_field"), schema(`"name":`+text+`,"type":{"type":"string","enum":["text","number","boolean","choice","date","json","file"]},`+
 			`"description":`+text+`,"options":{"type":"array","items":{"type":"string"},"description":"Only for a choice"},`+
 			`"optional":{"type":"boolean","description":"It may be read while it is empty"},"collect":{"type":"boolean","description":"It is a list that grows"}`, "name", "type"), (*plan).setField),
-		edits("set_agent", "Add or change an agent step. What you leave out stays as it is.", schema(titled+","+briefed+","+onwards+","+placed, "id"), (*plan).setAgent),
-		edits("set_action", "Add or change a step that calls one tool. What you leave out stays as it is.", schema(titled+`,"tool":{"type":"string","description":"As service.name"},`+
+		edits("set_agent", guideOn("set_agent"), schema(titled+","+briefed+","+onwards+","+placed, "id"), (*plan).setAgent),
+		edits("set_action", guideOn("set_action"), schema(titled+`,"tool":{"type":"string","description":"As service.name"},`+
 			`"with":{"type":"object","description":"The arguments, such as {\"id\": \"{{ order_id }}\"}"},`+
 			`"result":{"type":"object","description":"The fields to fill, such as {\"order\": \"{{ result }}\"}"},`+onwards+","+placed, "id"), (*plan).setAction),
-		edits("set_condition", "Add or change a step that chooses a path by one field. The first rule that matches wins.", schema(titled+`,"field":`+text+
+		edits("set_condition", guideOn("set_condition"), schema(titled+`,"field":`+text+
 			`,"rules":{"type":"array","items":`+schema(`"test":{"type":"string","enum":["is","is_not","is_empty","below","at_most","above","at_least","before","after","contains"]},`+
 			`"value":{"type":["string","number","boolean"]},"next":`+text, "test", "next")+`},"otherwise":{"type":"string","description":"The step for all else, or end"},`+placed, "id"), (*plan).setCondition),
-		edits("set_task", "Add or change a task. What you leave out stays as it is.", schema(`"step":{"type":"string","description":"The step that holds the tasks. It is made if need be"},`+
+		edits("set_task", guideOn("set_task"), schema(`"step":{"type":"string","description":"The step that holds the tasks. It is made if need be"},`+
 			titled+","+briefed+`,"deps":{"type":"array","items":{"type":"string"},"description":"The tasks that must be done first"}`, "step", "id"), (*plan).setTask),
-		edits("bind_tool", "Give a step or task a tool, or change its terms.", schema(`"step":`+text+`,"tool":{"type":"string","description":"As service.name"},`+
+		edits("bind_tool", guideOn("bind_tool"), schema(`"step":`+text+`,"tool":{"type":"string","description":"As service.name"},`+
 			`"fixed":{"type":"object","description":"Arguments that the agent cannot change, such as {\"to\": \"{{ from }}\"}"},`+
 			`"limits":{"type":"object","description":"Such as {\"amount\": {\"above\": 0, \"at_most\": 500}}"},`+
 			`"approval":{"type":"boolean","description":"Leave it out for the default. true: a person approves each call. false: propose that nobody does"},`+
 			`"approvers":{"type":"array","items":{"type":"string"},"description":"Only if they were named: the groups or users who approve"},`+
 			`"reason":{"type":"string","description":"Only for a proposal: why"}`, "step", "tool"), (*plan).bindTool),
 		edits("remove", "Remove a step or task, one tool of a step, or a field.", schema(`"step":`+text+`,"tool":`+text+`,"field":`+text), (*plan).remove),
-		edits("edit", "Edit any other part of the draft, by its path of keys.", schema(`"op":{"type":"string","enum":["add","set","unset","rename","connect","disconnect"]},"path":`+names+
+		edits("edit", guideOn("edit"), schema(`"op":{"type":"string","enum":["add","set","unset","rename","connect","disconnect"]},"path":`+names+
 			`,"value":{"description":"For add and set"},"to":{"type":"string","description":"For rename, connect and disconnect"},`+
 			`"on":{"type":"array","items":{"type":"string"},"description":"For a new step: the path that is to lead to it"},"reason":{"type":"string","description":"Only for a proposal: why"}`, "op", "path"), (*plan).edit),
 
