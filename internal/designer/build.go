@@ -24,14 +24,14 @@ const (
 	anyTool = `{"type":"string","description":"As service.name"}`
 
 	typedNames  = `{"type":"array","items":{"type":"object","properties":{"name":` + text + `,"type":{"type":"string","enum":["text","number","boolean","date"]}},"required":["name","type"]}`
-	buildSchema = `"trigger":{"type":"string","enum":["manual","form","email","webhook","schedule"],"description":"manual if a person starts it"},` +
+	buildSchema = `"trigger":{"type":"string","enum":["manual","form","email","webhook","schedule"],"description":"manual: a person enters values. form: anyone does, on a public page. email: each incoming mail"},` +
 		`"cron":{"type":"string","description":"Only for a schedule"},` +
-		`"form":` + typedNames + `,"description":"What that person enters"},` +
-		`"steps":{"type":"array","minItems":1,"maxItems":12,"items":{"anyOf":[` +
-		`{"type":"object","properties":{"title":` + text + `,"tool":` + anyTool + `,` +
-		`"with":{"type":"object","description":"The tool's arguments, such as {\"id\": \"{{ order_id }}\"}"},"output":{"type":"string","description":"A field for its result"}},"required":["title","tool","with","output"]},` +
-		`{"type":"object","properties":{"title":` + text + `,"instruction":{"type":"string","description":"For an agent that reads, judges or writes text"},` +
-		`"output":` + typedNames + `,"description":"The fields that it fills"}},"required":["title","instruction","output"]}]}}`
+		`"form":` + typedNames + `,"description":"What a person enters. An id is text"},` +
+		`"steps":{"type":"array","minItems":1,"maxItems":12,"items":{"anyOf":[` + agentStep + "," + actionStep + `]}}`
+	agentStep = `{"type":"object","properties":{"title":` + text + `,"kind":{"type":"string","enum":["agent"],"description":"To write, sum up, judge or pick out text"},` +
+		`"instruction":` + text + `,"output":` + typedNames + `,"description":"The fields that it fills"}},"required":["title","kind","instruction","output"]}`
+	actionStep = `{"type":"object","properties":{"title":` + text + `,"kind":{"type":"string","enum":["action"],"description":"To look up, send or pay"},"tool":` + anyTool + `,` +
+		`"with":{"type":"object","description":"The tool's arguments"},"output":{"type":"string","description":"A field for its result"}},"required":["title","kind","tool","with","output"]}`
 
 	listedTools = 12 // of one service, without being asked
 	listingTime = 2 * time.Second
@@ -97,8 +97,8 @@ func (c *chain) add(number int, step map[string]any) {
 	}
 	c.ops = append(c.ops, adding(at, map[string]any{"title": title}, c.last))
 	c.last = in(at, "next")
-	if instruction, isAgent := step["instruction"]; isAgent {
-		c.set(in(at, "agent"), instruction)
+	if step["kind"] == "agent" {
+		c.set(in(at, "agent"), step["instruction"])
 		c.setAny(in(at, "input"), slices.Clone(c.filled))
 		c.setAny(in(at, "output"), c.declare(step["output"], true))
 		return

@@ -11,10 +11,10 @@ func TestOneCallLaysOutANewWorkflow(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t, "")
 	const form, steps = `draft_build {"trigger": "manual", "form": [{"name": "Order ID", "type": "text"}], "steps": [`,
-		`{"title": "Look it up", "tool": "shop.get_order", "with": {"id": "order_id"}, "output": "order"},
-		{"title": "Look it up", "instruction": "Say what is owed.", "output": [{"name": "owed", "type": "number"}]},
-		{"title": "Pay", "tool": "shop.refund", "with": {"order": "{{ order_id }}", "amount": "{{ owed }}"}, "output": ""}]}`
-	results := s.does(form+`{"title": "Pay", "tool": "shop.refund", "with": {"amount": "{{ owed }}"}, "output": ""}]}`, form+steps, form+steps)
+		`{"title": "Look it up", "kind": "action", "tool": "shop.get_order", "with": {"id": "order_id"}, "output": "order"},
+		{"title": "Look it up", "kind": "agent", "instruction": "Say what is owed.", "output": [{"name": "owed", "type": "number"}]},
+		{"title": "Pay", "kind": "action", "tool": "shop.refund", "with": {"order": "{{ order_id }}", "amount": "{{ owed }}"}, "output": ""}]}`
+	results := s.does(form+`{"title": "Pay", "kind": "action", "tool": "shop.refund", "with": {"amount": "{{ owed }}"}, "output": ""}]}`, form+steps, form+steps)
 	s.design(s.StartDesign(s.Ctx, app.StartDesignInput{Name: "w", Request: "Pay what is owed.", Wait: apptest.Stay}))
 	has(t, results(), "nothing was changed. check reports:", "no field is named owed", "check reports nothing", "has steps already")
 	has(t, s.draft().Source, "form: [order_id]", "order: json", "owed: number", `id: "{{ order_id }}"`, `order: "{{ result }}"`,
