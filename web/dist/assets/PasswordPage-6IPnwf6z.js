@@ -1,1 +1,0 @@
-import{Dr as e,I as t,Xt as i,bn as r,n,p as a}from"./index-BApcUpFE.js";var o=e();function s(){let e=i();return o.jsxs(o.Fragment,{children:[o.jsx(a,{title:`Change password`,description:`This signs you out everywhere else.`}),o.jsx(r,{maw:420,p:`lg`,children:o.jsx(n,{onDone:function(){t(`Your password is changed.`),e(`/`)}})})]})}export{s as default};

@@ -1,1 +1,0 @@
-import{Dr as e,It as t,O as n,rt as r}from"./index-BApcUpFE.js";var i=e();function a(){let e=t(`GET /workflows`,{query:{limit:1e3}}).data?.workflows??[],a=Object.fromEntries(e.map(({id:e,name:t})=>[e,r(t)]));return i.jsx(n,{name:`workflow`,hint:`Workflow`,unset:`All workflows`,labels:a,maw:{sm:200}})}export{a as t};
