@@ -114,12 +114,12 @@ func (c liveCase) try(t *testing.T, model live, workflow string, scores map[stri
 }
 
 func (c liveCase) mail() string {
-	text := fmt.Sprintf("From: sender@example.com\nTo: shop@example.com\nSubject: %s\nMessage-ID: <case@example.com>\n"+
+	text := fmt.Appendf(nil, "From: sender@example.com\nTo: shop@example.com\nSubject: %s\nMessage-ID: <case@example.com>\n"+
 		"Content-Type: multipart/mixed; boundary=part\n\n--part\nContent-Type: text/plain; charset=utf-8\n\n%s\n", c.Mail.Subject, c.Mail.Body)
 	for _, name := range slices.Sorted(maps.Keys(c.Mail.Files)) {
-		text += fmt.Sprintf("--part\nContent-Type: text/plain; charset=utf-8\nContent-Disposition: attachment; filename=%s\n\n%s\n", name, c.Mail.Files[name])
+		text = fmt.Appendf(text, "--part\nContent-Type: text/plain; charset=utf-8\nContent-Disposition: attachment; filename=%s\n\n%s\n", name, c.Mail.Files[name])
 	}
-	return text + "--part--\n"
+	return string(text) + "--part--\n"
 }
 
 // judge returns what is wrong with a run, if anything.

@@ -58,7 +58,7 @@ func (e *env) announceDemo(ctx context.Context, local *app.App, at serving) erro
 			screen.Line{"  ", screen.Accent("pawl inbox")}, screen.Line{"  ", screen.Accent("pawl approve " + demo.Run)}, nil)
 		if demo.Mocked {
 			e.out.Print(screen.Line{screen.Warn("No model is configured,"), " so the examples run as test runs on their tests' mocked replies."},
-				screen.Line{"For real ones, set OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or PAWL_MODEL=ollama/qwen3."})
+				screen.Line{"For real ones, set OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or PAWL_MODEL=ollama/granite3.3:2b."})
 		}
 		e.out.Say(screen.Dim("The shop is a demo, and no money moves. Ctrl-C ends this."))
 	})

@@ -24,7 +24,7 @@ const (
 	anyTool = `{"type":"string","description":"As service.name"}`
 
 	typedNames  = `{"type":"array","items":{"type":"object","properties":{"name":` + text + `,"type":{"type":"string","enum":["text","number","boolean","date"]}},"required":["name","type"]}`
-	buildSchema = `"trigger":{"type":"string","enum":["manual","form","email","webhook","schedule"],"description":"manual: a person enters values. form: anyone does, on a public page. email: each incoming mail"},` +
+	buildSchema = `"started_by":{"type":"string","enum":["person","public_form","incoming_mail","webhook","schedule"]},` +
 		`"cron":{"type":"string","description":"Only for a schedule"},` +
 		`"form":` + typedNames + `,"description":"What a person enters. An id is text"},` +
 		`"steps":{"type":"array","minItems":1,"maxItems":12,"items":{"anyOf":[` + agentStep + "," + actionStep + `]}}`
@@ -36,6 +36,11 @@ const (
 	listedTools = 12 // of one service, without being asked
 	listingTime = 2 * time.Second
 )
+
+// A small model tells these names apart better than the triggers' own.
+var starters = map[string]workflow.TriggerType{
+	"person": workflow.Manual, "public_form": workflow.Form, "incoming_mail": workflow.Email, "webhook": workflow.Webhook, "schedule": workflow.Schedule,
+}
 
 var notInAName = regexp.MustCompile(`[^\pL\pN]+`)
 
@@ -55,7 +60,7 @@ func (p *plan) build() error {
 		return invalid("the draft has steps already: change it with the other tools")
 	}
 	p.whole = true
-	trigger := workflow.TriggerType(p.text("trigger"))
+	trigger := starters[p.text("started_by")]
 	c := &chain{plan: p, filled: slices.Sorted(maps.Keys(trigger.Fields()))}
 	if p.set(workflow.Path{"trigger", "type"}, trigger); trigger == workflow.Schedule {
 		p.pass(workflow.Path{"trigger"}, "cron")

@@ -10,7 +10,7 @@ import (
 func TestOneCallLaysOutANewWorkflow(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t, "")
-	const form, steps = `draft_build {"trigger": "manual", "form": [{"name": "Order ID", "type": "text"}], "steps": [`,
+	const form, steps = `draft_build {"started_by": "person", "form": [{"name": "Order ID", "type": "text"}], "steps": [`,
 		`{"title": "Look it up", "kind": "action", "tool": "shop.get_order", "with": {"id": "order_id"}, "output": "order"},
 		{"title": "Look it up", "kind": "agent", "instruction": "Say what is owed.", "output": [{"name": "owed", "type": "number"}]},
 		{"title": "Pay", "kind": "action", "tool": "shop.refund", "with": {"order": "{{ order_id }}", "amount": "{{ owed }}"}, "output": ""}]}`

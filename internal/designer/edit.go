@@ -63,7 +63,7 @@ func (r *revision) carryOut(p *plan) (string, error) {
 	}
 	if p.whole && after.faulty() {
 		return "", fault.New(fault.Invalid, "nothing was changed. %s\nMend that, and call again with the whole workflow. "+
-			"A step can read only the form, what the trigger fills, and the output of an earlier step.", problems(after))
+			"If a person enters a value, started_by is person and the value is in form. Any other comes from the output of an earlier step.", problems(after))
 	}
 	said := "Nothing was changed."
 	if len(r.weakened(stretch.Before, edited)) == 0 {

@@ -44,7 +44,7 @@ func (d *Designer) operations() []service.Operation {
 	return []service.Operation{
 		reads("list_tools", "List a service's tools. Given one tool's name, show its whole schema.", schema(`"service":`+text, "service"), d.listTools),
 		reads("read", "Show the draft as it is now, and what check reports.", schema(""), d.read),
-		edits("build", guideOn("build"), schema(buildSchema, "trigger", "form", "steps"), (*plan).build),
+		edits("build", guideOn("build"), schema(buildSchema, "started_by", "form", "steps"), (*plan).build),
 		edits("set_trigger", "Say what starts the workflow.", schema(`"type":{"type":"string","enum":["manual","form","email","webhook","schedule"]},`+
 			`"form":{"type":"array","items":{"type":"string"},"description":"The fields that are given at the start"},`+
 			`"responsibility":{"type":"string","description":"Only to sort out mail or events: which belong here"},`+
@@ -125,6 +125,9 @@ func (d *Designer) read(ctx context.Context, call tool.Call) (any, error) {
 
 func shown(now Inspected) string {
 	source, _ := value.DecodeText(now.Source) // check says if it is no text
+	if now.Workflow != nil && now.empty() {   // a small model would copy the example in check's advice
+		return strings.TrimSpace(string(source)) + "\n\nIt has no steps yet."
+	}
 	return strings.TrimSpace(string(source)) + "\n\n" + problems(now)
 }
 

@@ -3,6 +3,7 @@ package machine_test
 import (
 	"encoding/json"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -42,11 +43,11 @@ steps:
 	check := func(kind journal.Kind) {
 		t.Helper()
 		r := d.m.View().Requests[0]
-		var amounts string
+		var amounts []string
 		for _, w := range r.History.Writes {
-			amounts += string(w.Arguments["amount"].(json.Number)) + " "
+			amounts = append(amounts, string(w.Arguments["amount"].(json.Number)))
 		}
-		if diff := cmp.Diff([]any{kind, "10 12 14 16 18 20 22 24 26 28 ", 7}, []any{r.Kind, amounts, r.History.MoreWrites}); diff != "" {
+		if diff := cmp.Diff([]any{kind, "10 12 14 16 18 20 22 24 26 28", 7}, []any{r.Kind, strings.Join(amounts, " "), r.History.MoreWrites}); diff != "" {
 			t.Error(diff)
 		}
 	}

@@ -188,14 +188,16 @@ func compact(text string) string { return gjson.Get(text, "@ugly").Raw }
 // unwrap turns the text of a constrained reply into its thought and its call, and reports whether it
 // had that form.
 func (p *prompt) unwrap(a *answer) bool {
-	text := ""
+	if a.firstCall() != nil {
+		return false
+	}
+	var said []byte
 	for _, d := range a.drafts {
-		if d.kind == callKind {
-			return false
-		} else if d.kind == textKind {
-			text += string(d.text)
+		if d.kind == textKind {
+			said = append(said, d.text...)
 		}
 	}
+	text := string(said)
 	// A server that ignores the schema lets the model put a code fence round the object.
 	text = text[:strings.LastIndex(text, "}")+1]
 	text = text[max(strings.Index(text, "{"), 0):]

@@ -106,9 +106,9 @@ func (m *model) try(ctx context.Context, c *connection, request chat.Request, on
 func (m *model) exchange(ctx context.Context, c *connection, request chat.Request, a *answer) (*prompt, *chat.Failure) {
 	tooMany := c.traits.maxTools > 0 && len(request.Tools) > c.traits.maxTools
 	folded := tooMany && m.foldsTools.Load()
-	p, response, failure := m.send(ctx, c, request, folded)
+	p, response, failure := m.send(ctx, c, request, folded) //nolint:bodyclose // receive closes it
 	if tooMany && !folded && failure != nil && failure.Cause == chat.Permanent && !byPolicy(failure) && refusedAsInvalid(response) {
-		if p, response, failure = m.send(ctx, c, request, true); failure == nil {
+		if p, response, failure = m.send(ctx, c, request, true); failure == nil { //nolint:bodyclose // likewise
 			m.foldsTools.Store(true)
 		}
 	}

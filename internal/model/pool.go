@@ -132,7 +132,7 @@ func (p *Pool) find(name string) (*model, error) {
 	}
 	if len(p.models) == 0 && name == defaultName {
 		return nil, fault.New(fault.Invalid, "no model is configured: set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, "+
-			"or PAWL_MODEL=ollama/qwen3 for a local model, or add models.default to pawl.yaml")
+			"or PAWL_MODEL=ollama/granite3.3:2b for a local model, or add models.default to pawl.yaml")
 	}
 	return nil, fault.New(fault.Invalid, "no model is named %q: add models.%s to pawl.yaml (configured: %s)",
 		name, name, cmp.Or(strings.Join(p.Names(), ", "), "none"))

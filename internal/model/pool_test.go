@@ -21,7 +21,7 @@ import (
 
 func TestReadySaysWhatToSet(t *testing.T) {
 	mentions(t, fmt.Sprint(New(nil, secret.NewResolver(nil)).Ready("default")),
-		"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "PAWL_MODEL=ollama/qwen3", "models.default")
+		"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "PAWL_MODEL=ollama/granite3.3:2b", "models.default")
 	local := config.Model{API: "openai-chat", URL: "http://127.0.0.1:1/v1", Name: "small"}
 	if err := poolOf(local).Ready(""); err != nil {
 		t.Error(err)
