@@ -1,6 +1,7 @@
 package designer
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -48,6 +49,14 @@ func nameOf(words string) string {
 	return strings.Trim(notInAName.ReplaceAllString(strings.ToLower(words), "_"), "_")
 }
 
+// startOver takes back a turn's own edits of an empty draft, unless a person has edited since. A
+// small model mends its layout by giving all of it again.
+func (r *revision) startOver() {
+	if len(r.Stretches) == 1 && len(r.Proposals) == 0 && bytes.Equal(r.Stretches[0].After, r.source) && r.inspect(r.Stretches[0].Before).empty() {
+		r.source, r.Stretches = r.Stretches[0].Before, nil
+	}
+}
+
 // A chain is a plan that lays out steps one after another.
 type chain struct {
 	*plan
@@ -84,10 +93,14 @@ func (c *chain) declare(fields any, wanted bool) (names []string) {
 		if !wanted || name == "" || slices.Contains(names, name) {
 			continue
 		}
+		kind := field["type"]
+		if strings.HasSuffix("_"+name, "_id") {
+			kind = value.Text // as a number it could not be A-1001
+		}
 		if names = append(names, name); !slices.Contains(c.filled, name) {
 			c.filled = append(c.filled, name)
 			if c.root.Get("fields").Get(name) == nil {
-				c.ops = append(c.ops, adding(workflow.Path{"fields", name}, field["type"], nil))
+				c.ops = append(c.ops, adding(workflow.Path{"fields", name}, kind, nil))
 			}
 		}
 	}

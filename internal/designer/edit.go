@@ -21,6 +21,9 @@ func (d *Designer) editing(planner planner) work {
 			if r.Done[call.Key] != "" {
 				return nil
 			}
+			if call.Spec.Name == buildTool {
+				r.startOver()
+			}
 			p, err := newPlan(r, call.Arguments)
 			if err == nil {
 				err = planner(p)

@@ -100,14 +100,19 @@ func (a *agent) bar(offers []chat.Tool) []chat.Tool {
 	return offers
 }
 
-// repeated returns the tool of the last turn's only call, if an earlier turn made the same call with the same result.
+// repeated returns the tool of the last turn's only call, if an earlier turn made the same call with the
+// same result, or got the same error from it.
 func (a *agent) repeated() string {
 	last := a.turn()
 	if last == nil || len(last.calls) != 1 {
 		return ""
 	}
 	for _, t := range a.turns[:len(a.turns)-1] {
-		if len(t.calls) == 1 && t.calls[0].name == last.calls[0].name && value.Equal(t.calls[0].arguments, last.calls[0].arguments) && t.calls[0].text() == last.calls[0].text() {
+		if len(t.calls) != 1 {
+			continue
+		}
+		then, now := t.calls[0], last.calls[0]
+		if then.name == now.name && (now.err != nil || value.Equal(then.arguments, now.arguments)) && then.text() == now.text() {
 			return last.reply.Calls[0].Name
 		}
 	}

@@ -1,6 +1,6 @@
 # The operator's file: models, services and limits. Everything in it is optional.
 
-# With OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY set, or PAWL_MODEL=ollama/qwen3, there is
+# With OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY set, or PAWL_MODEL=ollama/granite3.3:2b, there is
 # a default model already. To name one here instead:
 #
 # models:
