@@ -64,6 +64,8 @@ func (e *env) runLines(run *machine.Run, withSteps bool) []screen.Line {
 	}
 	if hint := resumeHint(run, time.Now()); hint != "" {
 		lines = append(lines, nil, screen.Line{hint}, screen.Line{"  ", e.commandLine("resume", run.ID)})
+	} else if run.Status == journal.Waiting && run.WakesAt.After(time.Now()) {
+		lines = append(lines, nil, screen.Line{"It wakes " + progress.When(run.WakesAt) + "."})
 	}
 	return lines
 }

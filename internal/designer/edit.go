@@ -44,6 +44,9 @@ func (d *Designer) editing(planner planner) work {
 		if now.empty() {
 			return r.Done[call.Key] + " There is no step yet.", nil
 		}
+		if call.Spec.Name == buildTool {
+			return r.Done[call.Key] + " " + problems(now) + "\nAnother call replaces all of this. To add a step, repeat started_by, form and every step so far.", nil
+		}
 		return r.Done[call.Key] + "\nPaths: " + ways(now.Workflow) + "\n" + problems(now), nil
 	}
 }
