@@ -61,7 +61,32 @@ steps:
 		t.Errorf("the model does not hear of both the failure and the payment: %s", heard)
 	}
 
-	replay, err := a.Replay(a.Ctx, app.ReplayInput{Name: "desk", Offline: true})
+	replaysTheSame(t, a, "desk")
+}
+
+// The workflow pays, and then fails twice on a read. Each time on_error leads back to the action.
+func TestALoopsActionGoesOnWhereItFailed(t *testing.T) {
+	const caller = "name: desk\ndescription: Settles.\nsteps: {all: {action: workflow.settle, approval: false, on_error: all, rounds: 3}}"
+	var looks atomic.Int32
+	site := apptest.New(t, apptest.Setup{Tools: []mcptest.Tool{{Name: "pay"}, {Name: "look", ReadOnly: true, Handle: func(mcptest.Call) mcptest.Reply {
+		if looks.Add(1) <= 2 {
+			return mcptest.Reply{Error: "the ledger is closed"}
+		}
+		return mcptest.Reply{Result: "open"}
+	}}}})
+	a := site.Open()
+	a.Install("settle", "description: Pays.\nsteps: {pay: {action: shop.pay, approval: false, next: look}, look: {action: shop.look}}")
+	a.Install("desk", caller)
+	apptest.Is(t, a.Play(caller), journal.Succeeded)
+	if pays := len(site.Shop.Calls("pay")); pays != 1 || looks.Load() != 3 {
+		t.Errorf("it paid %d times and looked %d times, want 1 and 3", pays, looks.Load())
+	}
+	replaysTheSame(t, a, "desk")
+}
+
+func replaysTheSame(t *testing.T, a *apptest.App, name string) {
+	t.Helper()
+	replay, err := a.Replay(a.Ctx, app.ReplayInput{Name: name, Offline: true})
 	apptest.OK(t, err)
 	if got := string(value.Encode(replay)); !strings.Contains(got, `"same":1`) {
 		t.Errorf("a replay does not meet the same failures: %s", got)

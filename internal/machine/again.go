@@ -12,7 +12,7 @@ import (
 // namedWrites bounds the writes that an error lists.
 const namedWrites = 20
 
-// start starts the call's flow, workflow or plan. If the agent has made the same call before, and
+// start starts the call's flow, workflow or plan. If its step has made the same call before, and
 // that wrote and then failed, it goes on from there instead: starting anew would write again.
 func (c *call) start(started *journal.BranchStarted) {
 	switch earlier := c.unfinished(started); {
@@ -20,40 +20,47 @@ func (c *call) start(started *journal.BranchStarted) {
 		c.emit(started)
 	case !earlier.ended():
 		c.refuse(codeRefused, "the same call is under way already")
-	case doubted(earlier.err):
+	case doubted(earlier.err) && !c.resumed:
 		c.fail(earlier.err)
 	default:
 		c.emit(&journal.BranchStarted{Continues: earlier.id})
 	}
 }
 
-// unfinished returns the branch of the same call in an earlier turn, if it has written and has
-// failed or been stopped. One that is under way again counts only where there is no other. A plan
-// need not have written, because plan.resume could later set it going beside its copy.
+// unfinished returns the branch of the same call made earlier, if it has written and has failed or
+// been stopped. One that is under way again counts only where there is no other. A plan need not
+// have written, because plan.resume could later set it going beside its copy.
 func (c *call) unfinished(started *journal.BranchStarted) (found *chain) {
-	a, ok := c.pass.work.(*agent)
-	if !ok {
-		return nil
-	}
-	for _, t := range a.turns[:len(a.turns)-1] {
-		for _, earlier := range t.calls {
-			b := earlier.branch
-			same := b != nil && earlier.name == c.name && b.setBack() && value.Equal(inputOf(b.started), inputOf(started))
-			if !same || b.plan == nil && len(b.writes()) == 0 {
-				continue
-			}
-			if found = b; b.ended() {
-				return b
-			}
+	for _, earlier := range c.earlierCalls() {
+		b := earlier.branch
+		same := b != nil && earlier.name == c.name && b.setBack() && value.Equal(inputOf(b.started), inputOf(started))
+		if !same || b.plan == nil && len(b.writes()) == 0 {
+			continue
+		}
+		if found = b; b.ended() {
+			return b
 		}
 	}
 	return found
 }
 
+// earlierCalls returns the calls of an agent's earlier turns, or of an action's failed passes.
+func (c *call) earlierCalls() (calls []*call) {
+	a, ok := c.pass.work.(*agent)
+	if !ok {
+		return c.pass.chain.failedCalls[c.pass.step.ID]
+	}
+	for _, t := range a.turns[:len(a.turns)-1] {
+		calls = append(calls, t.calls...)
+	}
+	return calls
+}
+
 // setBack reports whether a call's branch has gone wrong, and has not given a result since.
 func (c *chain) setBack() bool {
 	if c.status == journal.Succeeded {
-		return c.plan == nil && c.caller.status != journal.Succeeded // its steps are done, but its result could not be made
+		// Its steps are done, but its result could not be made, or not be kept.
+		return c.plan == nil && (c.caller.status != journal.Succeeded || c.caller.pass.status == journal.Failed)
 	}
 	return c.setbacks > 0
 }
@@ -70,8 +77,12 @@ func inputOf(started *journal.BranchStarted) any {
 	return given
 }
 
-// takeUp makes the call await the branch of an earlier one. The branch keeps its parent.
+// takeUp makes the call await the branch of an earlier one. Within a pass the branch keeps its parent.
+// From an earlier pass it moves here, since nothing goes on under a pass that has ended.
 func (c *call) takeUp(b *chain) {
+	if b.caller.pass != c.pass {
+		b.parent = c
+	}
 	c.branch, b.caller = b, c
 	if b.plan != nil {
 		b.plan.reported = false

@@ -41,6 +41,7 @@ type call struct {
 	unclear bool                // nobody has said that it did not
 	givenUp bool                // doubt was answered with fail, and the run resumed since
 	made    bool                // doubt was answered with done, but without the result that the step reads
+	resumed bool                // it failed for a doubt, its own or an earlier call's, and was reopened
 	tries   int
 	branch  *chain // the flow or plan that it runs
 
@@ -135,6 +136,7 @@ func (c *call) reopen() {
 	if c.status == journal.Denied {
 		c.asked = nil
 	}
+	c.resumed = c.resumed || doubted(c.err)
 	c.givenUp = c.givenUp || c.doubt != nil && doubted(c.err)
 	c.tries = 0
 	c.revive()

@@ -28,6 +28,8 @@ type chain struct {
 	plan     *plan          // set if the chain is one
 	meter    *meter         // set if it is a called workflow
 
+	failedCalls filed[*call] // by action step, the calls with a branch that a later pass may take up
+
 	// A flow, a called workflow and a plan have these.
 	started *journal.BranchStarted
 	caller  *call // awaits it: its parent, or the same call made again

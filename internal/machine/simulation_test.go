@@ -60,7 +60,7 @@ func TestSimulatedRunsEndAsTheyWouldHave(t *testing.T) {
 // forks, restores, changed limits), the invariants still hold, and every run ends.
 func TestSimulatedRacesBreakNoPromise(t *testing.T) {
 	seen := map[string]int{}
-	wanted := []string{"fail", "expire", "run_resumed", "plan_resumed", "continued flow", "continued plan", "repeat on retry", "repeat in a fork", "asked for a result", "failed items"}
+	wanted := []string{"fail", "expire", "run_resumed", "plan_resumed", "continued flow", "continued plan", "continued in a later pass", "repeat on retry", "repeat in a fork", "asked for a result", "failed items"}
 	lacking := func() bool { return slices.ContainsFunc(wanted, func(name string) bool { return seen[name] == 0 }) }
 	// Which seeds come to the rare cases changes with each word of a prompt, so it goes on until some have.
 	for batch := uint64(0); batch < 4 || batch < 40 && lacking(); batch++ {
@@ -170,6 +170,8 @@ func (s *simulation) tally() {
 		case *journal.BranchStarted:
 			if b.Continues != 0 && s.events[b.Continues-1].Body.(*journal.BranchStarted).Plan != nil {
 				s.seen["continued plan"]++
+			} else if b.Continues != 0 && s.events[s.events[b.Continues-1].Of-1].Of != s.events[e.Of-1].Of {
+				s.seen["continued in a later pass"]++
 			} else if b.Continues != 0 {
 				s.seen["continued flow"]++
 			}

@@ -22,6 +22,9 @@ func (a *action) apply(e journal.Event) {
 		if c := a.call; doubted(b.Error) && c.status == journal.Succeeded { // see lackResult
 			c.made, c.status, c.err = true, journal.Failed, b.Error
 		}
+		if c := a.call; b.Status == journal.Failed && c != nil && c.branch != nil {
+			a.chain.failedCalls.add(a.step.ID, c)
+		}
 	}
 }
 

@@ -208,10 +208,7 @@ func (n *node) currentStatus(waits map[int]bool) journal.Status {
 // or a timer: those that do so themselves, and those whose unfinished children all do.
 func (m *Machine) waits(from int) map[int]bool {
 	waits := map[int]bool{}
-	for _, f := range slices.Backward(m.frames[from:]) {
-		if f == nil || f.base().ended() {
-			continue
-		}
+	for _, f := range innermostFirst(m.frames[from:]) {
 		n := f.base()
 		if c, ok := f.(*call); ok && c.branch != nil && c.branch.parent != f && !c.branch.ended() {
 			continue // the branch that it has taken up speaks for it
@@ -234,6 +231,26 @@ func (m *Machine) waits(from int) map[int]bool {
 		}
 	}
 	return waits
+}
+
+// innermostFirst returns the unfinished frames, each before those that hold it. Their ids do not
+// give that order, since a later pass may have taken up a branch.
+func innermostFirst(frames []frame) []frame {
+	var levels [][]frame
+	for _, f := range frames {
+		if f == nil || f.base().ended() {
+			continue
+		}
+		depth := 0
+		for range f.base().lineage() {
+			if depth++; depth > len(levels) {
+				levels = append(levels, nil)
+			}
+		}
+		levels[depth-1] = append(levels[depth-1], f)
+	}
+	slices.Reverse(levels)
+	return slices.Concat(levels...)
 }
 
 // Describe returns the path of the step that an event is about, and its tool if it is about a call.
