@@ -57,7 +57,13 @@ func replaceConditionally(t *testing.T) {
 			first, second = second, first
 		}
 		second.is(http.StatusPreconditionFailed, "has changed since you read it")
-		send("M", "If-Match", first.is(http.StatusOK).header.Get("ETag")).is(http.StatusOK)
+		latest := send("M", "If-Match", first.is(http.StatusOK).header.Get("ETag")).is(http.StatusOK).header.Get("ETag")
+
+		path := "/" + strings.Split(pattern, "/")[1] + "/x"
+		s.admin.send("DELETE "+path, "", "If-Match", etag).is(http.StatusPreconditionFailed, "has changed since you read it")
+		equal(t, "the ETag of "+path+" after a refused DELETE", s.admin.get(path).header.Get("ETag"), latest)
+		s.admin.ok("DELETE "+path, "", "If-Match", latest)
+		s.admin.send("GET "+path, "").is(http.StatusNotFound)
 	}
 }
 

@@ -142,6 +142,7 @@ func (a *App) outdated(ctx context.Context, program *machine.Program) (list []Ou
 type RemoveInput struct {
 	Name  string `json:"name"`
 	Force bool   `json:"force,omitempty"` // even though a published workflow uses it
+	Guard
 }
 
 // usedBy lists the published workflows that use something.

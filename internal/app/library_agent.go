@@ -119,5 +119,6 @@ func (a *App) RemoveAgent(ctx context.Context, in RemoveInput) (*Named, error) {
 	if err := a.removable(ctx, check.Agent, in); err != nil {
 		return nil, err
 	}
-	return &Named{in.Name}, a.store.RemoveAgent(in.Name, auditEntry(ctx, "agent.remove", in.Name, nil))
+	guard := func(hash string) error { return in.check("the agent "+in.Name, hash) }
+	return &Named{in.Name}, a.store.RemoveAgent(in.Name, guard, auditEntry(ctx, "agent.remove", in.Name, nil))
 }

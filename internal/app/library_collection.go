@@ -113,7 +113,10 @@ func (a *App) removeCollection(ctx context.Context, shelf store.Shelf, in Remove
 	if err != nil {
 		return nil, err
 	}
-	return &Named{in.Name}, a.library.Remove(c, auditEntry(ctx, shelfActions[shelf]+".remove", in.Name, nil))
+	guard := func(c *store.Collection) error {
+		return in.check("the "+string(shelf)+" "+in.Name, a.collectionOf(c).Hash)
+	}
+	return &Named{in.Name}, a.library.Remove(c, guard, auditEntry(ctx, shelfActions[shelf]+".remove", in.Name, nil))
 }
 
 func (a *App) embedCollection(ctx context.Context, shelf store.Shelf, name string) (*Collection, error) {

@@ -229,5 +229,6 @@ func (a *App) RemoveSkill(ctx context.Context, in RemoveInput) (*Named, error) {
 	if err := a.removable(ctx, check.Skill, in); err != nil {
 		return nil, err
 	}
-	return &Named{in.Name}, a.store.RemoveSkill(in.Name, auditEntry(ctx, "skill.remove", in.Name, nil))
+	guard := func(k *store.Skill) error { return in.check("the skill "+in.Name, skillOf(k).Hash) }
+	return &Named{in.Name}, a.store.RemoveSkill(in.Name, guard, auditEntry(ctx, "skill.remove", in.Name, nil))
 }

@@ -146,7 +146,7 @@ func union[T cmp.Ordered](first []T, more ...T) []T {
 }
 
 // RemoveUser deletes a user and their tokens. Their runs and their lines in the audit log stay.
-func (a *App) RemoveUser(ctx context.Context, in Named) (*Named, error) {
+func (a *App) RemoveUser(ctx context.Context, in Guarded) (*Named, error) {
 	caller, err := auth.Require(ctx, auth.Admin)
 	if err == nil {
 		in.Name, err = auth.CleanName(in.Name)
@@ -157,7 +157,8 @@ func (a *App) RemoveUser(ctx context.Context, in Named) (*Named, error) {
 	if in.Name == caller.Name {
 		return nil, fault.New(fault.Conflict, "you cannot remove yourself; another admin can do this")
 	}
-	return &in, a.store.RemoveUser(in.Name, auditEntry(ctx, "user.remove", in.Name, nil))
+	guard := func(u *store.User) error { return in.check("the user "+u.Name, u.Hash) }
+	return &Named{in.Name}, a.store.RemoveUser(in.Name, guard, auditEntry(ctx, "user.remove", in.Name, nil))
 }
 
 // GroupList is a page of groups, by name. A group exists while it has members.

@@ -163,7 +163,7 @@ func (a *App) restoreVersion(ctx context.Context, in RestoreInput) (*Saved, erro
 	return a.restore(ctx, stored, in.Version, in.Guard, "workflow.restore")
 }
 
-// Guarded selects a draft.
+// Guarded selects a draft or a user to change.
 type Guarded struct {
 	Name string `json:"name"`
 	Guard

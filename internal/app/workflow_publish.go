@@ -109,12 +109,13 @@ func (a *App) activate(ctx context.Context, name string, active bool, action str
 }
 
 // DeleteWorkflow deletes a workflow's draft and versions, and keeps its runs.
-func (a *App) DeleteWorkflow(ctx context.Context, in Named) (*Named, error) {
+func (a *App) DeleteWorkflow(ctx context.Context, in Guarded) (*Named, error) {
 	stored, err := a.developing(ctx, in.Name)
 	if err != nil {
 		return nil, err
 	}
-	return &Named{stored.ID}, a.store.RemoveWorkflow(stored.ID, auditEntry(ctx, "workflow.delete", stored.ID, nil))
+	guard := func(hash string) error { return in.check("the draft of "+stored.ID, hash) }
+	return &Named{stored.ID}, a.store.RemoveWorkflow(stored.ID, guard, auditEntry(ctx, "workflow.delete", stored.ID, nil))
 }
 
 // VersionsInput selects a workflow's versions.

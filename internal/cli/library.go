@@ -12,20 +12,24 @@ import (
 // removeCommand deletes something from the library. With part, a second argument deletes only that
 // part of it.
 func removeCommand(e *env, use, short string, whole *api.Route[app.RemoveInput, *app.Named], part func(ctx context.Context, name, item string) (*app.Named, error)) *cobra.Command {
-	var force bool
+	var in app.RemoveInput
 	cmd := command(use, short, func(ctx context.Context, args []string) (err error) {
 		var named *app.Named
 		if len(args) > 1 {
 			named, err = part(ctx, args[0], args[1])
 		} else {
-			named, err = call(ctx, e, whole, app.RemoveInput{Name: args[0], Force: force})
+			in.Name = args[0]
+			named, err = call(ctx, e, whole, in)
 		}
 		if err != nil {
 			return err
 		}
 		return e.print(named, func() { e.out.Say("Removed ", named.Name, ".") })
 	})
-	cmd.Flags().BoolVar(&force, "force", false, "even though a published workflow uses it")
+	cmd.Flags().BoolVar(&in.Force, "force", false, "even though a published workflow uses it")
+	if part == nil { // a document or an entry has no ETag
+		ifMatchFlag(cmd, &in.Guard, "show")
+	}
 	return cmd
 }
 

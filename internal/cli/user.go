@@ -20,7 +20,7 @@ func userCommand(e *env) *cobra.Command {
 	return group("user", "Manage who may sign in, their roles and their groups", addUserCommand(e),
 		command("list", "List users", e.listUsers),
 		command("link NAME", "Make a link that signs a user in once", e.linkUser),
-		change(e, "remove NAME", "Remove a user and their tokens", "Removed %s.", api.RemoveUser, byName))
+		guardedChange(e, "remove NAME", "Remove a user and their tokens", "Removed %s.", api.RemoveUser, "user list"))
 }
 
 func asRoles(names []string) []auth.Role {

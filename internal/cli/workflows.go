@@ -50,5 +50,5 @@ func deactivateCommand(e *env) *cobra.Command {
 }
 
 func deleteCommand(e *env) *cobra.Command {
-	return change(e, "delete NAME", "Delete a workflow and its versions", "Deleted %s. Its runs are kept.", api.DeleteWorkflow, byName)
+	return guardedChange(e, "delete NAME", "Delete a workflow and its versions", "Deleted %s. Its runs are kept.", api.DeleteWorkflow, "pull")
 }

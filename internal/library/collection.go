@@ -118,10 +118,10 @@ func (l *Library) Entries(ctx context.Context, bucket, key string, below int64, 
 // Newest is the number below which all passages lie.
 const Newest = math.MaxInt64
 
-// Remove deletes a collection, and frees its index.
-func (l *Library) Remove(c *store.Collection, audit store.AuditEntry) error {
+// Remove deletes a collection unless check refuses, and frees its index.
+func (l *Library) Remove(c *store.Collection, check func(*store.Collection) error, audit store.AuditEntry) error {
 	defer l.indexes.Delete(indexKey{c.Shelf, c.Name})
-	return l.Store.RemoveCollection(c.ID, audit)
+	return l.Store.RemoveCollection(c, check, audit)
 }
 
 func cleanKey(key string) string { return norm.NFC.String(storable(key)) }

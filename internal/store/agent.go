@@ -49,7 +49,9 @@ func (s *Store) PutAgent(a *Agent, was string, d AuditEntry) error {
 	})
 }
 
-// RemoveAgent deletes a library agent.
-func (s *Store) RemoveAgent(name string, d AuditEntry) error {
-	return s.removeNamed("agents", "library agent", name, d)
+// RemoveAgent deletes a library agent, unless check refuses.
+func (s *Store) RemoveAgent(name string, check func(hash string) error, d AuditEntry) error {
+	return s.audited(d, func(ctx context.Context, tx *session) error {
+		return removeIf(ctx, tx, "library agent named "+name, column[string], check, `DELETE FROM agents WHERE name = $1 RETURNING hash`, name)
+	})
 }

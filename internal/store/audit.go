@@ -78,10 +78,12 @@ func (s *Store) AuditEntries(ctx context.Context, f AuditFilter) ([]AuditEntry, 
 	}, text, q.args...)
 }
 
-// removeNamed deletes the row of a name from a table.
-func (s *Store) removeNamed(table, kind, name string, d AuditEntry) error {
-	return s.audited(d, func(ctx context.Context, tx *session) error {
-		_, err := one(ctx, tx, kind+" named "+name, column[string], `DELETE FROM `+table+` WHERE name = $1 RETURNING name`, name)
+// removeIf runs a DELETE that returns its row. Unless check is nil, it sees the row as it was
+// deleted, and its error undoes the change.
+func removeIf[T any](ctx context.Context, tx *session, what string, scan func(*sql.Rows) (T, error), check func(T) error, query, key string) error {
+	row, err := one(ctx, tx, what, scan, query, key)
+	if err != nil || check == nil {
 		return err
-	})
+	}
+	return check(row)
 }

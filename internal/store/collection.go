@@ -61,12 +61,12 @@ func (s *Store) PutCollection(shelf Shelf, name string, description *string, was
 	})
 }
 
-// RemoveCollection deletes a collection with all that it holds.
-func (s *Store) RemoveCollection(id string, d AuditEntry) error {
+// RemoveCollection deletes a collection with all that it holds, unless check refuses.
+func (s *Store) RemoveCollection(c *Collection, check func(*Collection) error, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
-		err := tx.do(ctx, `DELETE FROM collections WHERE id = $1`, id)
+		err := removeIf(ctx, tx, string(c.Shelf)+" named "+c.Name, scanCollection, check, `DELETE FROM collections WHERE id = $1 RETURNING `+collectionColumns, c.ID)
 		if err == nil {
-			err = erase(ctx, tx, id, 0, 1<<62)
+			err = erase(ctx, tx, c.ID, 0, 1<<62)
 		}
 		return err
 	})

@@ -41,7 +41,7 @@ func (t suite) TestADocumentIsReplacedAndRemovedWhole() {
 	holds("33:b:b1 34:b:b2 35:a:new 33=b 35=new 2 3")
 	t.ok(s.RemoveDocument(c, "b", AuditEntry{}))
 	holds("35:a:new 35=new 1 1")
-	t.ok(s.RemoveCollection(c.ID, AuditEntry{}))
+	t.ok(s.RemoveCollection(c, nil, AuditEntry{}))
 	holds("0 0")
 	if err := s.PutDocument(c, Document{Name: "late"}, nil, nil, AuditEntry{}); fault.CodeOf(err) != fault.NotFound {
 		t.Errorf("a write to a removed collection: %v", err)
@@ -109,7 +109,7 @@ func (t suite) TestALateSyncOverwritesNothing() {
 		if err := s.PutSkill(read, read, nil, AuditEntry{}); fault.CodeOf(err) != fault.Stale {
 			t.Errorf("a late sync: %v", err)
 		}
-		_ = s.RemoveSkill("a", AuditEntry{})
+		_ = s.RemoveSkill("a", nil, AuditEntry{})
 	}
 	if files, err := s.SkillFiles(t.Context(), "1"); err != nil || !slices.Equal(files, []SkillFile{{"SKILL.md", 2}, {"empty", 0}}) {
 		t.Errorf("the revision has %v, %v", files, err)

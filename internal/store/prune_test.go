@@ -68,7 +68,7 @@ func (t suite) TestContentGoesAWhileAfterItsLastUser() {
 	t.equal("programs, files", []int{t.count(s, "programs"), t.count(s, "files"), t.count(s, "loose")}, []int{2, 1, 0})
 	t.equal("the file that is left", string(got(one(t.Context(), s.reader, "file", column[[]byte], `SELECT data FROM files`))), "shared")
 
-	t.ok(s.RemoveWorkflow("w", AuditEntry{}))
+	t.ok(s.RemoveWorkflow("w", nil, AuditEntry{}))
 	t.equal("without the workflow", t.prune(s, 3*day), Pruned{Contents: 1})
 	t.ok(second(s.Program(t.Context(), got(one(t.Context(), s.reader, "run", column[string], `SELECT program FROM runs`)))))
 }

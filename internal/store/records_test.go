@@ -68,7 +68,7 @@ func (t suite) TestDraftsAndVersions() {
 	t.equal("workflow", []any{w.ID, w.Active, w.Draft.Hash, w.Published.Hash}, []any{"w", false, "b", "a"})
 	t.equal("sources", string(got(s.Draft(t.Context(), "w")).Source)+string(got(s.Version(t.Context(), "w", 1)).Source), "ba")
 	t.equal("versions", len(got(s.Versions(t.Context(), "w", 2, 10))), 1)
-	t.ok(s.RemoveWorkflow("w", AuditEntry{}))
+	t.ok(s.RemoveWorkflow("w", nil, AuditEntry{}))
 	t.equal("workflows", len(got(s.Workflows(t.Context()))), 0)
 }
 
@@ -88,7 +88,7 @@ func (t suite) TestANewPasswordEndsSessionsAndRemovalEndsTokens() {
 	setPassword("two")
 	t.equal("the session", fault.CodeOf(second(s.Bearer(t.Context(), "session"))), fault.NotFound)
 	t.equal("tokens", len(got(s.Tokens(t.Context(), "u", "", 10))), 1)
-	t.ok(s.RemoveUser("u", AuditEntry{}))
+	t.ok(s.RemoveUser("u", nil, AuditEntry{}))
 	t.equal("users, tokens", []int{len(got(s.Users(t.Context(), "", 0))), t.count(s, "tokens")}, []int{0, 0})
 }
 

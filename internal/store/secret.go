@@ -64,7 +64,9 @@ func (s *Store) ChangeSecrets(ctx context.Context, action, subject string, chang
 
 // RemoveSecret deletes a secret.
 func (s *Store) RemoveSecret(name string, d AuditEntry) error {
-	return s.removeNamed("secrets", "secret", name, d)
+	return s.audited(d, func(ctx context.Context, tx *session) error {
+		return removeIf(ctx, tx, "secret named "+name, column[string], nil, `DELETE FROM secrets WHERE name = $1 RETURNING name`, name)
+	})
 }
 
 // Secrets lists the secrets by name.

@@ -107,9 +107,11 @@ func (s *Store) ClaimSkill(k *Skill, now time.Time) (claimed bool, err error) {
 	return claimed, err
 }
 
-// RemoveSkill deletes a skill, and keeps its revisions.
-func (s *Store) RemoveSkill(name string, d AuditEntry) error {
-	return s.removeNamed("skills", "skill", name, d)
+// RemoveSkill deletes a skill unless check refuses, and keeps its revisions.
+func (s *Store) RemoveSkill(name string, check func(*Skill) error, d AuditEntry) error {
+	return s.audited(d, func(ctx context.Context, tx *session) error {
+		return removeIf(ctx, tx, "skill named "+name, scanSkill, check, `DELETE FROM skills WHERE name = $1 RETURNING `+skillColumns, name)
+	})
 }
 
 // SkillFiles lists a revision's files by path.

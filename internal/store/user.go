@@ -125,13 +125,13 @@ func distinct(u *User, others []*User) error {
 	return nil
 }
 
-// RemoveUser deletes a user and their tokens.
-func (s *Store) RemoveUser(name string, d AuditEntry) error {
+// RemoveUser deletes a user and their tokens, unless check refuses.
+func (s *Store) RemoveUser(name string, check func(*User) error, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		if err := s.inTurn(ctx, tx, "users"); err != nil {
 			return err
 		}
-		if _, err := one(ctx, tx, "user "+name, column[string], `DELETE FROM users WHERE name = $1 RETURNING name`, name); err != nil {
+		if err := removeIf(ctx, tx, "user "+name, scanUser, check, `DELETE FROM users WHERE name = $1 RETURNING `+userColumns, name); err != nil {
 			return err
 		}
 		return tx.do(ctx, `DELETE FROM tokens WHERE holder = $1`, name)

@@ -187,11 +187,11 @@ func (s *Store) Activate(id string, active bool, d AuditEntry) error {
 	})
 }
 
-// RemoveWorkflow deletes a workflow and its versions. Its runs stay, and keep their programs.
-func (s *Store) RemoveWorkflow(id string, d AuditEntry) error {
+// RemoveWorkflow deletes a workflow and its versions, unless check refuses its draft. Its runs stay, and keep their programs.
+func (s *Store) RemoveWorkflow(id string, check func(hash string) error, d AuditEntry) error {
 	defer s.republished.send()
 	return s.audited(d, func(ctx context.Context, tx *session) error {
-		if err := tx.do(ctx, `DELETE FROM workflows WHERE id = $1`, id); err != nil {
+		if err := removeIf(ctx, tx, "workflow "+id, column[string], check, `DELETE FROM workflows WHERE id = $1 RETURNING hash`, id); err != nil {
 			return err
 		}
 		if err := tx.do(ctx, `DELETE FROM design_turns WHERE workflow = $1`, id); err != nil {
