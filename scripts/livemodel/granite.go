@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -16,10 +17,12 @@ const embedding = "model.embed_tokens.weight"
 
 // A tensor is an entry in the header of a safetensors file.
 type tensor struct {
-	Type    string `json:"dtype"`
-	Shape   []int  `json:"shape"`
-	Offsets [2]int `json:"data_offsets"`
+	Type    string   `json:"dtype"`
+	Shape   []int    `json:"shape"`
+	Offsets [2]int64 `json:"data_offsets"`
 }
+
+func (t tensor) size() int64 { return t.Offsets[1] - t.Offsets[0] }
 
 // graniteAsLlama writes a Granite model as the Llama model that computes the same, since Ollama
 // imports only the latter. They differ by four multipliers, which go into the weights.
@@ -39,52 +42,74 @@ func graniteAsLlama(source, target string, config map[string]any) error {
 		return err
 	}
 	for _, file := range files {
-		data, err := os.ReadFile(filepath.Join(source, file.Name()))
+		from, to := filepath.Join(source, file.Name()), filepath.Join(target, file.Name())
 		switch {
-		case err != nil:
 		case file.Name() == "config.json":
-			data, err = json.Marshal(config)
+			data, _ := json.Marshal(config) // it was read from JSON
+			err = os.WriteFile(to, data, 0o600)
 		case strings.HasSuffix(file.Name(), ".safetensors"):
-			data, err = rescale(data, factors)
+			err = rescale(from, to, factors)
+		default:
+			err = os.Link(from, to)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.Name(), err)
-		}
-		if err := os.WriteFile(filepath.Join(target, file.Name()), data, 0o600); err != nil {
-			return err
 		}
 	}
 	return nil
 }
 
-// rescale multiplies the tensors whose names end as a key of factors does. The output layer shares
-// the embedding's weights, so it gets a copy from before they change.
-func rescale(file []byte, factors map[string]float64) ([]byte, error) {
-	end := 8 + binary.LittleEndian.Uint64(file)
+// rescale copies a safetensors file, one tensor at a time, and multiplies those whose names end as a
+// key of factors does. The output layer shares the embedding's weights, so it gets an unchanged copy.
+func rescale(from, to string, factors map[string]float64) error {
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	var headerSize int64
 	var tensors map[string]tensor
-	if err := json.Unmarshal(file[8:end], &tensors); err != nil {
-		return nil, err
+	if err := cmp.Or(binary.Read(in, binary.LittleEndian, &headerSize), json.NewDecoder(in).Decode(&tensors)); err != nil {
+		return err
 	}
 	delete(tensors, "__metadata__")
-	data := file[end:]
 	if t, ok := tensors[embedding]; ok {
-		size := len(data)
-		data = append(data, data[t.Offsets[0]:t.Offsets[1]]...)
-		tensors["lm_head.weight"] = tensor{t.Type, t.Shape, [2]int{size, len(data)}}
+		tensors["lm_head.weight"] = t
 	}
-	for _, name := range slices.Sorted(maps.Keys(tensors)) {
+	names, placed, end := slices.Sorted(maps.Keys(tensors)), map[string]tensor{}, int64(0)
+	for _, name := range names {
 		t := tensors[name]
 		if t.Type != "BF16" {
-			return nil, fmt.Errorf("%s is %s, not BF16", name, t.Type)
+			return fmt.Errorf("%s is %s, not BF16", name, t.Type)
+		}
+		placed[name] = tensor{t.Type, t.Shape, [2]int64{end, end + t.size()}}
+		end += t.size()
+	}
+
+	out, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	defer out.Close()
+	header, _ := json.Marshal(placed) // plain data
+	if _, err := out.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...)); err != nil {
+		return err
+	}
+	for _, name := range names {
+		data := make([]byte, tensors[name].size())
+		if _, err := in.ReadAt(data, 8+headerSize+tensors[name].Offsets[0]); err != nil {
+			return err
 		}
 		for suffix, factor := range factors {
 			if strings.HasSuffix(name, suffix) {
-				multiply(data[t.Offsets[0]:t.Offsets[1]], float32(factor))
+				multiply(data, float32(factor))
 			}
 		}
+		if _, err := out.Write(data); err != nil {
+			return err
+		}
 	}
-	header, err := json.Marshal(tensors)
-	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header, data), err
+	return out.Close()
 }
 
 // multiply scales bfloat16 numbers, which are the upper halves of float32 ones.
