@@ -100,13 +100,13 @@ func (a *agent) conclude(reply *chat.Reply) bool {
 	return spent && a.beyondRepair("it replied without calling finish")
 }
 
-// speaksOfACall reports whether a first reply names a tool in place of calling it.
+// speaksOfACall reports whether a first reply writes a call out in place of making it.
 func (a *agent) speaksOfACall(reply *chat.Reply) bool {
 	if len(a.turns) > 1 || reply.Model == mockModel {
 		return false
 	}
 	for name := range a.kit().real {
-		if strings.Contains(reply.Text, name) {
+		if strings.Contains(reply.Text, name+"(") || strings.Contains(reply.Text, name) && strings.Contains(reply.Text, "{") {
 			return true
 		}
 	}

@@ -172,7 +172,7 @@ test("a developer finds a run, inspects it, stops, resumes and forks it, and sav
 
   await press(page, "Fork");
   await expect(page.getByLabel("From the step")).toHaveValue("pay");
-  await expect(page.getByText("The fork may repeat 1 write of this run.")).toBeVisible();
+  await expect(page.getByText("The fork may repeat 1 write of this run")).toBeVisible();
   await expectAccessible(page);
   await page.getByText("Change values").click();
   await page.getByRole("textbox", { name: "Amount" }).fill("2.00");
