@@ -256,7 +256,7 @@ func TestMCPOffersPublishedWorkflowsAsEachTokensUser(t *testing.T) {
 	_, err := api.Deactivate.Call(t.Context(), h.admin, app.Named{Name: "payout"})
 	h.must(err)
 	equal(t, "the workflows once it is deactivated", len(sam.workflows()), 0)
-	_, err = api.RemoveUser.Call(t.Context(), h.admin, app.Guarded{Name: "sam"})
+	_, err = api.RemoveUser.Call(t.Context(), h.admin, app.Removal{Name: "sam"})
 	h.must(err)
 	if _, err := sam.ListTools(t.Context(), nil); err == nil {
 		t.Error("a removed user can still list tools")

@@ -42,3 +42,9 @@ func (g Guard) check(what, etag string) error {
 	}
 	return store.Stale(what)
 }
+
+// A Removal selects a workflow or a user to delete.
+type Removal struct {
+	Name string `json:"name"`
+	Guard
+}

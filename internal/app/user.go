@@ -146,7 +146,7 @@ func union[T cmp.Ordered](first []T, more ...T) []T {
 }
 
 // RemoveUser deletes a user and their tokens. Their runs and their lines in the audit log stay.
-func (a *App) RemoveUser(ctx context.Context, in Guarded) (*Named, error) {
+func (a *App) RemoveUser(ctx context.Context, in Removal) (*Named, error) {
 	caller, err := auth.Require(ctx, auth.Admin)
 	if err == nil {
 		in.Name, err = auth.CleanName(in.Name)

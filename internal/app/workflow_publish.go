@@ -109,7 +109,7 @@ func (a *App) activate(ctx context.Context, name string, active bool, action str
 }
 
 // DeleteWorkflow deletes a workflow's draft and versions, and keeps its runs.
-func (a *App) DeleteWorkflow(ctx context.Context, in Guarded) (*Named, error) {
+func (a *App) DeleteWorkflow(ctx context.Context, in Removal) (*Named, error) {
 	stored, err := a.developing(ctx, in.Name)
 	if err != nil {
 		return nil, err

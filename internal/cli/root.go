@@ -190,10 +190,10 @@ func ifMatchFlag(cmd *cobra.Command, guard *app.Guard, source string) *cobra.Com
 	return cmd
 }
 
-// guardedChange is change for a use case that takes --if-match, with the ETag from the command source.
-func guardedChange[Out any](e *env, use, short, done string, route *api.Route[app.Guarded, Out], source string) *cobra.Command {
+// guardedChange is change for a deletion that takes --if-match, with the ETag from the command source.
+func guardedChange[Out any](e *env, use, short, done string, route *api.Route[app.Removal, Out], source string) *cobra.Command {
 	var guard app.Guard
-	cmd := change(e, use, short, done, route, func(name string) app.Guarded { return app.Guarded{Name: name, Guard: guard} })
+	cmd := change(e, use, short, done, route, func(name string) app.Removal { return app.Removal{Name: name, Guard: guard} })
 	return ifMatchFlag(cmd, &guard, source)
 }
 

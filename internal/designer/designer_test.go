@@ -254,7 +254,7 @@ func TestOneTurnAtATimeOnBothDatabases(t *testing.T) {
 			if runs, _ := s.Runs(s.Ctx, app.RunsInput{Workflow: designer.Runs}); len(runs.Runs) != 2 {
 				t.Errorf("the runs are %+v", runs)
 			}
-			_, err = s.DeleteWorkflow(s.Ctx, app.Guarded{Name: "w"})
+			_, err = s.DeleteWorkflow(s.Ctx, app.Removal{Name: "w"})
 			apptest.OK(t, err)
 			if s.save(greeter); len(s.design(s.Design(s.Ctx, app.DesignInput{Name: "w"})).Turns) != 0 {
 				t.Error("a new workflow has the chat of a deleted one")

@@ -6577,7 +6577,6 @@ export interface operations {
             header?: {
                 "If-Match"?: string;
                 "If-None-Match"?: string;
-                "Idempotency-Key"?: string;
             };
             path: {
                 name: string;
@@ -6796,7 +6795,6 @@ export interface operations {
             header?: {
                 "If-Match"?: string;
                 "If-None-Match"?: string;
-                "Idempotency-Key"?: string;
             };
             path: {
                 name: string;
