@@ -125,7 +125,8 @@ func (c *chain) add(number int, step map[string]any) {
 	with, _ := step["with"].(map[string]any)
 	for _, parameter := range slices.Sorted(maps.Keys(with)) {
 		given := with[parameter]
-		if name, ok := given.(string); ok && slices.Contains(c.filled, name) {
+		text, _ := given.(string)
+		if name := strings.TrimPrefix(text, "$"); slices.Contains(c.filled, name) {
 			given = "{{ " + name + " }}"
 		}
 		c.set(in(at, "with", parameter), given)
