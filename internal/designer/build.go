@@ -117,7 +117,7 @@ func (c *chain) add(number int, step map[string]any) {
 	c.last = in(at, "next")
 	if step["kind"] == "agent" {
 		c.set(in(at, "agent"), step["instruction"])
-		c.setAny(in(at, "input"), slices.Clone(c.filled))
+		c.setAny(in(at, "input"), c.filled)
 		c.setAny(in(at, "output"), c.declare(step["output"], true))
 		return
 	}

@@ -23,10 +23,16 @@ func (a *agent) files() []inputFile {
 		if field.Type != value.File {
 			continue
 		}
-		for _, v := range append([]any{held.Value}, entries(held)...) {
-			if stored, ok := value.StoredOf(v); ok {
-				files = append(files, inputFile{stored, held.Mark})
-			}
+		files = append(files, filesIn(held)...)
+	}
+	return files
+}
+
+// filesIn returns a file field's file, or those that it has collected.
+func filesIn(held value.Cell) (files []inputFile) {
+	for _, v := range append([]any{held.Value}, entries(held)...) {
+		if stored, ok := value.StoredOf(v); ok {
+			files = append(files, inputFile{stored, held.Mark})
 		}
 	}
 	return files

@@ -120,14 +120,12 @@ func shown(field *value.Field, held value.Cell) string {
 	}
 	var lines []string
 	names := map[string]bool{}
-	for _, v := range append([]any{held.Value}, entries(held)...) {
-		if file, ok := value.StoredOf(v); ok {
-			line := fmt.Sprintf("%s (%s, %d bytes)", file.Name, file.MediaType, file.Size)
-			if names[file.Name] {
-				line += ", which you name as " + file.ID
-			}
-			lines, names[file.Name] = append(lines, line), true
+	for _, file := range filesIn(held) {
+		line := fmt.Sprintf("%s (%s, %d bytes)", file.Name, file.MediaType, file.Size)
+		if names[file.Name] {
+			line += ", which you name as " + file.ID
 		}
+		lines, names[file.Name] = append(lines, line), true
 	}
 	return strings.Join(lines, "\n")
 }

@@ -155,11 +155,11 @@ func (a *agent) advance() {
 		a.retrieve()
 		return
 	}
-	if files := a.files(); a.briefing == nil && len(files) == 1 {
-		a.command(ReadFile{ID: a.id, File: files[0].Stored}) // saves the turn in which the model would ask for it
-		return
-	}
 	if a.briefing == nil {
+		if files := a.files(); len(files) == 1 {
+			a.command(ReadFile{ID: a.id, File: files[0].Stored}) // saves the turn in which the model would ask for it
+			return
+		}
 		a.emit(a.brief(""))
 	}
 	if t := a.turn(); t == nil || a.settle(t) {

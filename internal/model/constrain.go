@@ -45,9 +45,10 @@ func (p *prompt) constrain() {
 	form := object{{"thought", thoughtSchema}}
 	var rules strings.Builder
 	if p.onlyTool != "" {
-		form.fill(parseObject(parseObject(argumentsSchema(tools[0])).get("properties"))...)
+		arguments := argumentsSchema(tools[0])
+		form.fill(parseObject(parseObject(arguments).get("properties"))...)
 		rules.WriteString("\n# Your reply\nReply with one line of JSON, which stands for your call of " + p.onlyTool + ":\n" +
-			`{"thought": "one short sentence of reasoning", ` + sketch(gjson.Parse(argumentsSchema(tools[0])))[1:])
+			`{"thought": "one short sentence of reasoning", ` + sketch(gjson.Parse(arguments))[1:])
 	} else {
 		rules.WriteString("\n# Tools\n")
 		var calls []string
