@@ -15,7 +15,7 @@ test("the refund workflow is built from blank by clicking, tested, published, ap
 }) => {
   const [c, d] = [canvasOf(page), dialogsOf(page)];
   await pawl.addMailbox();
-  await page.goto("/workflows/new");
+  await page.goto("/new-workflow");
   await page.getByText("Blank", { exact: true }).click();
   await complete(page, "Create", { Name: "refund" });
   await expect(c.card("/trigger")).toContainText("By hand");

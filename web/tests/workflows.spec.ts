@@ -22,7 +22,7 @@ test("workflows are made, found, paused and deleted", async ({ page, pawl }) => 
   await complete(page, "Create", { Name: "returns" });
   await expect(page).toHaveURL("/workflows/returns");
 
-  await page.goto("/workflows/new");
+  await page.goto("/new-workflow");
   await page.getByRole("button", { name: /^Blank/ }).click();
   await submit(page, "Create", { Name: "returns" });
   await expect(page.getByRole("dialog")).toContainText("There is already a workflow called returns");

@@ -39,7 +39,7 @@ export default function SkillPage() {
         description={skill?.description}
       >
         {skill?.revision && (
-          <Button component={Link} to={`/workflows/new?${new URLSearchParams({ skill: name })}`} leftSection={<IconSparkles size={16} />}>
+          <Button component={Link} to={`/new-workflow?${new URLSearchParams({ skill: name })}`} leftSection={<IconSparkles size={16} />}>
             Design a workflow from it
           </Button>
         )}

@@ -74,7 +74,7 @@ export default function SetupPage() {
             {finished && (
               <Group justify="space-between" role="status">
                 <Aside>Pawl is set up. Describe a workflow of your own, or start from an example.</Aside>
-                <Button component={Link} to="/workflows/new">
+                <Button component={Link} to="/new-workflow">
                   New workflow
                 </Button>
               </Group>

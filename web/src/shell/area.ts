@@ -4,6 +4,7 @@ import type { Role } from "@/session/me";
 
 /** A screen. Each `src/NAME/area.ts` exports its own as `pages`, and the shell finds them. */
 export type Page = {
+  /** A fixed word must not stand where a sibling has `:name`, or it would hide whatever has that name. */
   path: string;
   /** Who may open it. An admin always may; without this, anyone who is signed in. */
   roles?: Role[];

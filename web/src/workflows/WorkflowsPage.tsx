@@ -30,7 +30,7 @@ const columns: Column<Listed>[] = [
 const statusLabels = Object.fromEntries(Object.entries(statuses).map(([value, { label }]) => [value, label]));
 
 const newWorkflow = (
-  <Button component={Link} to="/workflows/new" leftSection={<IconPlus size={16} />}>
+  <Button component={Link} to="/new-workflow" leftSection={<IconPlus size={16} />}>
     New workflow
   </Button>
 );

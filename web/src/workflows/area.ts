@@ -8,5 +8,5 @@ export const pages: Page[] = [
     load: () => import("./WorkflowsPage"),
     nav: { label: "Workflows", icon: IconSitemap, section: "Build", order: 1 },
   },
-  { path: "/workflows/new", roles: ["developer"], load: () => import("./NewWorkflowPage") },
+  { path: "/new-workflow", roles: ["developer"], load: () => import("./NewWorkflowPage") },
 ];
