@@ -66,6 +66,7 @@ type Store struct {
 	Workflows *Workflows
 	Triggers  *Triggers
 	Designs   *Designs
+	Samples   *Samples
 	Library   *Library
 	Users     *Users
 	Secrets   *Secrets
@@ -106,7 +107,7 @@ func open(ctx context.Context, db *sql.DB, d dialect) (*Store, error) {
 	s := &Store{
 		database: shared, Mailbox: &Mailbox{shared}, Outbox: &Outbox{shared}, Triggers: &Triggers{database: shared}, Designs: &Designs{shared},
 		Library: &Library{shared}, Users: &Users{database: shared}, Secrets: &Secrets{shared}, Requests: &Requests{database: shared},
-		Throttles: &Throttles{shared},
+		Throttles: &Throttles{shared}, Samples: &Samples{shared},
 	}
 	s.Spending, s.Connections = &Spending{shared}, &Connections{database: shared}
 	s.Conversations = &Conversations{shared}

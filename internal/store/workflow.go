@@ -209,6 +209,9 @@ func (s *Workflows) Remove(id string, check func(hash string) error, d AuditEntr
 		if err := tx.do(ctx, `DELETE FROM design_turns WHERE workflow = $1`, id); err != nil {
 			return err
 		}
+		if err := tx.do(ctx, `DELETE FROM samples WHERE workflow = $1`, id); err != nil {
+			return err
+		}
 		if err := tx.do(ctx, `DELETE FROM triggers WHERE workflow = $1`, id); err != nil {
 			return err
 		}

@@ -147,6 +147,9 @@ CREATE INDEX inbox_by_cohort ON inbox (cohort, id, expires_at);
 INSERT INTO inbox SELECT id, '', '', '', kind, '', expires_at, '' FROM requests WHERE open;
 ALTER TABLE requests ADD COLUMN first_cohort TEXT NOT NULL DEFAULT '';
 
+-- The values that the builder shows beside a draft's steps, as JSON. The trigger's step is empty.
+CREATE TABLE samples (workflow TEXT NOT NULL, step TEXT NOT NULL, data BYTEA NOT NULL, PRIMARY KEY (workflow, step));
+
 -- Who answers for a user while they are away.
 ALTER TABLE users ADD COLUMN deputy TEXT NOT NULL DEFAULT '';
 ALTER TABLE users ADD COLUMN away_from BIGINT;
