@@ -1,4 +1,4 @@
-# Two nodes, one Postgres and a balancer, at http://localhost:7295. See docs/cluster.md.
+# Two nodes, one Postgres and a balancer, at http://localhost:7295. See docs/install.md.
 name: pawl
 
 x-node: &node

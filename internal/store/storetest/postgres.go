@@ -124,7 +124,7 @@ func (p *Postgres) Database(t testing.TB) string {
 	return newDatabase(t, p.url())
 }
 
-// Dump backs a database up as docs/cluster.md says. Each call of restore makes a new database of
+// Dump backs a database up as docs/backup.md says. Each call of restore makes a new database of
 // that moment, and returns its URL.
 func (p *Postgres) Dump(t testing.TB, database string) (restore func() string) {
 	t.Helper()
