@@ -48,6 +48,8 @@ type ProblemDetails struct {
 	Code        fault.Code       `json:"code"`
 	Reason      string           `json:"reason,omitempty"`      // of a refused edit: Detail, without which edit it was
 	Diagnostics []engine.Problem `json:"diagnostics,omitempty"` // of a workflow that does not pass check
+	// Fields says what is wrong with each of the values that are refused. Detail says it too.
+	Fields map[string]string `json:"fields,omitempty"`
 }
 
 // problemOf logs an error that is not for people, and shows nothing of it.
@@ -75,6 +77,9 @@ func problemOf(r *http.Request, err error) ProblemDetails {
 	}
 	if refusal, ok := errors.AsType[*edit.Refusal](err); ok {
 		p.Reason = refusal.Reason.Error()
+	}
+	if p.Code == fault.Invalid || p.Code == fault.TooLarge {
+		p.Fields = fault.Mistakes(err)
 	}
 	p.Title = http.StatusText(p.Status)
 	return p

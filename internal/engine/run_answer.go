@@ -77,7 +77,7 @@ func (r Runs) Answer(ctx context.Context, request *store.Request, given Answer) 
 func (given Answer) fill(request *journal.Request) (map[string]any, error) {
 	filled, err := request.Fill(given.Arguments)
 	if err != nil {
-		return nil, invalid("request %s stays open: %v", request.ID, err)
+		return nil, fault.Restate("request "+request.ID+" stays open", err)
 	}
 	if len(filled)+len(request.Arguments) == 0 || value.Equal(filled, request.Arguments) {
 		return nil, nil
@@ -90,7 +90,7 @@ func (given Answer) checkTyped(request string, edited map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(given.Arguments)) {
 		if _, typed := given.Arguments[name].(string); typed && !given.DecimalPoint {
 			if err := value.CheckTyped(edited[name]); err != nil {
-				return invalid("the edit is refused, and request %s stays open: %s: %v", request, name, err)
+				return fault.Restate("the edit is refused, and request "+request+" stays open", fault.InField(name, err))
 			}
 		}
 	}

@@ -75,7 +75,7 @@ func (s *Snapshot) fillForm(w *workflow.Workflow, fields []FormField, given Valu
 		switch {
 		case slices.ContainsFunc(writes, func(w journal.Write) bool { return w.Field == f.Name }):
 		case f.Required:
-			problems = append(problems, invalid("%s is required (%s)", f.Name, f.hint()))
+			problems = append(problems, fault.Required(f.Name, f.hint()))
 		case !f.Optional && f.Default == nil && !f.Collect:
 			writes = append(writes, journal.Write{Field: f.Name, Reason: "The start did not give it."})
 		}
@@ -154,7 +154,7 @@ func (s *Snapshot) fill(w *workflow.Workflow, allowed []string, given Values) ([
 		write := journal.Write{Field: name}
 		v, err := s.read(w.Fields[name], given.Input[name], given.Typed[name], &write.Uploads)
 		if err != nil {
-			problems = append(problems, fault.New(cmp.Or(knownCode(err), fault.Invalid), "%s: %v", name, err))
+			problems = append(problems, fault.InField(name, err))
 		}
 		if v != nil || err != nil {
 			write.Value = v

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pawl/internal/fault"
 	"pawl/internal/value"
 )
 
@@ -29,11 +30,11 @@ func (r *Request) Fill(changes map[string]any) (map[string]any, error) {
 		}
 		switch {
 		case err != nil:
-			problems = append(problems, fmt.Errorf("%s: %w", input.Name, err))
+			problems = append(problems, fault.InField(input.Name, err))
 		case v != nil:
 			filled[input.Name] = v
 		case !input.Optional:
-			problems = append(problems, fmt.Errorf("%s is required", input.Name))
+			problems = append(problems, fault.Required(input.Name, ""))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(changes)) {

@@ -140,7 +140,7 @@ func (m *Machine) Edit(r *journal.Request, changes map[string]any) (map[string]a
 	}
 	edited, err := open.parent.(*call).edit(r.Arguments, changes)
 	if err != nil {
-		return nil, fault.New(fault.Invalid, "the edit is refused, and request %s stays open: %v", r.ID, err)
+		return nil, fault.Restate("the edit is refused, and request "+r.ID+" stays open", err)
 	}
 	return edited, nil
 }

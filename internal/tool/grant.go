@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pawl/internal/fault"
 	"pawl/internal/value"
 )
 
@@ -107,7 +108,7 @@ func (b *Binding) Admit(spec *Spec, arguments map[string]any) error {
 	}
 	for _, limit := range b.Limits {
 		if !limit.holds(arguments) {
-			return fmt.Errorf("%s is outside its limit: it must meet %s: %s", limit.Parameter, limit.Op, value.Format(limit.Operand))
+			return fault.About(limit.Parameter, "is outside its limit: it must meet %s: %s", limit.Op, value.Format(limit.Operand))
 		}
 	}
 	return nil

@@ -2,11 +2,13 @@ package tool
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"pawl/internal/fault"
 	"pawl/internal/value"
 )
 
@@ -126,6 +128,7 @@ func (p Parameter) read(text string, old any) (any, error) {
 func (s *Spec) Edit(arguments, changes map[string]any) (map[string]any, error) {
 	edited := map[string]any{}
 	maps.Copy(edited, arguments)
+	var mistakes []error
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
 		_, declared := s.Properties()[name]
 		old, given := arguments[name]
@@ -138,14 +141,14 @@ func (s *Spec) Edit(arguments, changes map[string]any) (map[string]any, error) {
 		case string:
 			v, err := s.Parameter(name).read(change, old)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
+				mistakes = append(mistakes, fault.InField(name, err))
 			}
 			edited[name] = v
 		default:
 			edited[name] = change
 		}
 	}
-	return edited, nil
+	return edited, errors.Join(mistakes...)
 }
 
 // Without returns the schema less the given parameters.

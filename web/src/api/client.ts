@@ -45,6 +45,7 @@ export class Problem extends Error {
     message: string,
     readonly code: Schema<"ProblemDetails">["code"],
     readonly diagnostics: Schema<"ProblemDetails">["diagnostics"] = [],
+    readonly fields: Record<string, string> = {},
   ) {
     super(message);
   }
@@ -92,7 +93,7 @@ export async function sendAt(route: string, parts: Parts, signal?: AbortSignal):
     throw new Problem(`The server or a proxy before it answered with status ${response.status}.`, "unavailable");
   }
   const problem = parseReply(await response.text()) as Schema<"ProblemDetails">;
-  throw new Problem(problem.reason ?? problem.detail, problem.code, problem.diagnostics);
+  throw new Problem(problem.reason ?? problem.detail, problem.code, problem.diagnostics, problem.fields);
 }
 
 /** The idempotency keys of the requests that are under way, or whose outcome is not known. */

@@ -3668,6 +3668,9 @@ export interface components {
             code: components["schemas"]["FaultCode"];
             detail: string;
             diagnostics?: components["schemas"]["Problem"][];
+            fields?: {
+                [key: string]: string;
+            };
             reason?: string;
             status: number;
             title: string;

@@ -9,7 +9,7 @@ import { useDraft } from "@/draft";
 import { Activity } from "@/runs/Activity";
 import { type Entry, ended, type Run } from "@/runs/journal";
 import { useRun } from "@/runs/useRun";
-import { Aside, type Entries, ErrorNote, FieldsForm, Loaded, notifyError, plural, StatusBadge, valuesOf } from "@/ui";
+import { Aside, type Entries, ErrorNote, FieldsForm, Loaded, notifyError, plural, StatusBadge, unplaced, valuesOf } from "@/ui";
 import { type AgentMock, agentReply, firstRequest, lastInput, outputsOf, requestMock, type ToolMock, toolReply, toolsOf } from "./mocks";
 import { TestChat } from "./TestChat";
 
@@ -129,7 +129,7 @@ export function TestPanel({ shown, onWatch, onProblems }: Props) {
             </Button>
           </Group>
         )}
-        <FieldsForm fields={form} entries={entries} onChange={setEntries} />
+        <FieldsForm fields={form} entries={entries} onChange={setEntries} error={start.error} />
         {canvas.cards.some(({ kind, name }) => kind === "trigger" && (name === "poll" || name === "app")) && (
           <Button variant="default" size="xs" loading={sample.isPending} onClick={() => sample.mutate()}>
             Fetch a sample item
@@ -150,7 +150,7 @@ export function TestPanel({ shown, onWatch, onProblems }: Props) {
         {mockForms}
       </Stack>
       <Stack className="builder-foot" gap="xs">
-        <ErrorNote error={start.error} />
+        <ErrorNote error={unplaced(start.error, form)} />
         <Button type="submit" loading={start.isPending} leftSection={<IconPlayerPlay size={16} />}>
           Start the test run
         </Button>

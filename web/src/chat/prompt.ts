@@ -1,5 +1,6 @@
+import { Problem } from "@/api/client";
 import { toJSON } from "@/api/json";
-import { labelOf } from "@/ui/format";
+import { capital, labelOf } from "@/ui/format";
 import { button, fill, h, reasonOf } from "./dom";
 import type { Answer, Aside } from "./line";
 
@@ -28,7 +29,9 @@ export function prompt({ kind, form = [], arguments: values }: Aside, deliver: (
     fill(refusal);
     deliver(answer).catch((error) => {
       controls.disabled = false;
-      fill(refusal, reasonOf(error).replace(/^.* stays open: /, ""));
+      const marked = fields.filter(({ mark }) => mark(error instanceof Problem ? error.fields : {}));
+      marked[0]?.input.focus();
+      if (marked.length === 0) fill(refusal, reasonOf(error).replace(/^.* stays open: /, ""));
     });
   }
   function onsubmit(event: Event) {
@@ -46,8 +49,16 @@ function fieldView(field: Field, value: string) {
   Object.assign(input, { value, required: !field.optional });
   const before = input.value;
   const label = labelOf(field.name) + (field.optional ? " (optional)" : "");
+  const mistake = h("span", { className: "chat-danger" });
   return {
-    view: h("label", {}, label, field.description && h("small", {}, field.description), input),
+    input,
+    view: h("label", {}, label, field.description && h("small", {}, field.description), input, mistake),
+    mark(mistakes: Record<string, string>) {
+      const words = new Map(Object.entries(mistakes)).get(field.name);
+      fill(mistake, words && capital(words));
+      input.ariaInvalid = String(Boolean(words));
+      return words;
+    },
     changes: () => (input.value === before ? [] : [[field.name, input.value] as const]),
   };
 }
@@ -57,6 +68,11 @@ function inputOf({ type, options }: Field, value: string) {
     type === "boolean" ? [new Option("Yes", "true"), new Option("No", "false")] : options?.map((name) => new Option(name, name));
   if (choices) return h("select", {}, new Option("Choose…", ""), ...choices);
   if (type === "json" || value.includes("\n") || value.length > 40) return h("textarea", { rows: 4 });
-  // Not the browser's own inputs: they round a long number, and take a date or a time but not either.
-  return h("input", { autocomplete: "off", placeholder: type === "date" ? "YYYY-MM-DD" : "" });
+  // The browser's own inputs would round a long number, and drop a date's time.
+  if (type === "date" && value.length <= "YYYY-MM-DD".length) return h("input", { type: "date" });
+  return h("input", {
+    autocomplete: "off",
+    inputMode: type === "number" ? "decimal" : "text",
+    placeholder: type === "date" ? "YYYY-MM-DD" : "",
+  });
 }

@@ -35,6 +35,7 @@ export function Decision({ request }: { request: Schema<"Request"> }) {
   const form = {
     busy: action.isPending || (action.isSuccess && reading && !signed),
     error: action.error && plainly(action.error, request),
+    refusal: action.error,
     onBack: () => choose(),
     send: (answer: Answer) =>
       action.mutate(

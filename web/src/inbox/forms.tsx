@@ -1,7 +1,7 @@
 import { Button, Group, Radio, Stack, Text, Textarea } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { parseJSON, type Schema } from "@/api";
-import { type Entries, ErrorNote, FieldsForm, type FormField, formatList, labelOf, textOf } from "@/ui";
+import { type Entries, ErrorNote, FieldsForm, type FormField, formatList, labelOf, textOf, unplaced } from "@/ui";
 import type { Answer } from "./Decision";
 import { plainly } from "./wording";
 
@@ -62,7 +62,12 @@ export function TextForm({ label, refuses, answer, ...form }: TextProps) {
   );
 }
 
-type EditProps = Sending & { request: Pick<Schema<"Request">, "arguments" | "external" | "signatures">; fields: FormField[] };
+/** `refusal` is the error as it came, with what it says of single fields. */
+type EditProps = Sending & {
+  refusal: unknown;
+  request: Pick<Schema<"Request">, "arguments" | "external" | "signatures">;
+  fields: FormField[];
+};
 
 /** The answer holds only what was changed, as it was typed. The server reads and checks it. */
 function useEdits({ arguments: values }: EditProps["request"], fields: FormField[]) {
@@ -74,15 +79,15 @@ function useEdits({ arguments: values }: EditProps["request"], fields: FormField
 }
 
 /** The fields that a person fills or corrects as they confirm. A default shows as the value, so a blank is none. */
-export function ConfirmForm({ request, fields, children, ...form }: EditProps & { ready?: boolean; children?: ReactNode }) {
+export function ConfirmForm({ request, fields, refusal, children, ...form }: EditProps & { ready?: boolean; children?: ReactNode }) {
   const { inputs, answer } = useEdits(
     request,
     fields.map((field) => ({ ...field, default: undefined })),
   );
   const external = fields.filter(({ name }) => request.external?.includes(name)).map(({ name }) => labelOf(name));
   return (
-    <Form {...form} verb="Confirm" back="Decline" answer={answer}>
-      <FieldsForm {...inputs} />
+    <Form {...form} error={unplaced(refusal, fields) && form.error} verb="Confirm" back="Decline" answer={answer}>
+      <FieldsForm {...inputs} error={refusal} />
       {children}
       {external.length > 0 && (
         <Text size="xs" c="dimmed">
@@ -93,11 +98,11 @@ export function ConfirmForm({ request, fields, children, ...form }: EditProps & 
   );
 }
 
-export function EditForm({ request, fields, ...form }: EditProps) {
+export function EditForm({ request, fields, refusal, ...form }: EditProps) {
   const { inputs, changed, answer } = useEdits(request, fields);
   return (
-    <Form {...form} verb="Approve with changes" ready={changed} answer={answer}>
-      <FieldsForm {...inputs} />
+    <Form {...form} error={unplaced(refusal, fields) && form.error} verb="Approve with changes" ready={changed} answer={answer}>
+      <FieldsForm {...inputs} error={refusal} />
       {request.signatures?.length ? (
         <Text size="sm" c="dimmed">
           A change voids the approvals so far, since they were for other values.

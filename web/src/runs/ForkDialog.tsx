@@ -4,7 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate, useSearchParams } from "react-router";
 import { api, type Schema, useApi } from "@/api";
-import { type Entries, ErrorNote, FieldsForm, Loaded, placeOf, plural, useFirst, Values, valuesOf } from "@/ui";
+import { type Entries, ErrorNote, FieldsForm, Loaded, placeOf, plural, unplaced, useFirst, Values, valuesOf } from "@/ui";
 import type { Pass, Run } from "./journal";
 import { Fold, Part } from "./parts";
 
@@ -39,13 +39,18 @@ export function ForkDialog({ run, steps, passes, onClose }: Props) {
                   <Text size="sm" c="dimmed" my="xs">
                     What you leave blank stays as it was.
                   </Text>
-                  <FieldsForm fields={fields.map((field) => ({ ...field, default: undefined }))} entries={entries} onChange={setEntries} />
+                  <FieldsForm
+                    fields={fields.map((field) => ({ ...field, default: undefined }))}
+                    entries={entries}
+                    onChange={setEntries}
+                    error={fork.error}
+                  />
                 </Fold>
               )}
             </>
           )}
         </Loaded>
-        <ErrorNote error={fork.error} />
+        <ErrorNote error={unplaced(fork.error, preview.data?.fields ?? [])} />
         <Group justify="flex-end" gap="xs">
           <Button variant="default" onClick={onClose}>
             Cancel

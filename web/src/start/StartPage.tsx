@@ -4,7 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate, useParams } from "react-router";
 import { api, type Schema, useApi } from "@/api";
-import { base64, type Entries, ErrorNote, FieldsForm, Loaded, labelOf, PageHeader, valuesOf } from "@/ui";
+import { base64, type Entries, ErrorNote, FieldsForm, Loaded, labelOf, PageHeader, unplaced, valuesOf } from "@/ui";
 import { ChatPage } from "./ChatPage";
 
 export default function StartPage() {
@@ -61,13 +61,13 @@ function StartForm({ offer }: { offer: Schema<"Offer"> }) {
             </>
           )}
           {offer.form.length > 0 ? (
-            <FieldsForm fields={offer.form} entries={entries} onChange={setEntries} />
+            <FieldsForm fields={offer.form} entries={entries} onChange={setEntries} error={start.error} />
           ) : (
             <Text size="sm" c="dimmed">
               This workflow needs nothing from you to start.
             </Text>
           )}
-          <ErrorNote error={start.error} />
+          <ErrorNote error={unplaced(start.error, offer.form)} />
           <Button
             type="submit"
             size="md"

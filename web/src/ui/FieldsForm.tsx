@@ -1,7 +1,10 @@
 import { Button, FileInput, NativeSelect, Stack, Textarea, TextInput } from "@mantine/core";
 import { IconPaperclip, IconPlus } from "@tabler/icons-react";
-import { isRecord, type Schema, toJSON } from "@/api";
+import { useEffect, useRef, useState } from "react";
+import { isRecord, Problem, type Schema, toJSON } from "@/api";
+import { DatePicker } from "./DatePicker";
 import { upload } from "./download";
+import { messageOf } from "./feedback";
 import { labelOf } from "./format";
 
 export type FormField = Schema<"FormField">;
@@ -31,16 +34,33 @@ const entriesOf = (entries: Entries, name: string) => (Object.hasOwn(entries, na
 /** Returns a value as one would type it. */
 export const textOf = (value: unknown) => (Array.isArray(value) || isRecord(value) ? toJSON(value, 2) : String(value ?? ""));
 
-type Props = { fields: FormField[]; entries: Entries; onChange: (entries: Entries) => void };
+type Props = { fields: FormField[]; entries: Entries; onChange: (entries: Entries) => void; error?: unknown };
 
-/** The inputs for typed fields. Put it in a <form>, and send `valuesOf(fields, entries)`. */
-export function FieldsForm({ fields, entries, onChange }: Props) {
+const mistakesOf = (error: unknown) => new Map(Object.entries(error instanceof Problem ? error.fields : {}));
+
+/** Returns an error unless a FieldsForm of these fields shows it. */
+export function unplaced(error: unknown, fields: FormField[]) {
+  const names = [...mistakesOf(error).keys()];
+  return names.length > 0 && names.every((name) => fields.some((field) => field.name === name)) ? undefined : error;
+}
+
+/** The inputs for typed fields. Put it in a <form>, and send `valuesOf(fields, entries)`. An `error` shows under the inputs that it names. */
+export function FieldsForm({ fields, entries, onChange, error }: Props) {
+  const form = useRef<HTMLDivElement>(null);
+  const [refused, setRefused] = useState({ error, entries });
+  if (refused.error !== error) setRefused({ error, entries });
+  useEffect(() => {
+    if (error) form.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+  }, [error]);
+  const mistakes = mistakesOf(error);
+  const standing = (name: string) => mistakes.has(name) && refused.entries[name] === entries[name];
   return (
-    <Stack>
+    <Stack ref={form}>
       {fields.map((field) => (
         <FieldInput
           key={field.name}
           field={field}
+          mistake={standing(field.name) ? messageOf(mistakes.get(field.name)) : undefined}
           given={entriesOf(entries, field.name)}
           onChange={(given) => onChange({ ...entries, [field.name]: given })}
         />
@@ -49,13 +69,16 @@ export function FieldsForm({ fields, entries, onChange }: Props) {
   );
 }
 
-function FieldInput({ field, given, onChange }: { field: FormField; given: Entries[string]; onChange: (given: Entries[string]) => void }) {
+type FieldProps = { field: FormField; given: Entries[string]; mistake?: string; onChange: (given: Entries[string]) => void };
+
+function FieldInput({ field, given, mistake, onChange }: FieldProps) {
   const label = labelOf(field.name);
   const heading = { label, description: field.description, required: field.required };
   if (field.type === "file") {
     const files = given as File[];
     const common = {
       ...heading,
+      error: mistake,
       clearable: true,
       clearButtonProps: { "aria-label": `Clear ${label}` },
       leftSection: <IconPaperclip size={16} />,
@@ -75,6 +98,7 @@ function FieldInput({ field, given, onChange }: { field: FormField; given: Entri
           key={index}
           field={field}
           {...(index === 0 ? heading : { "aria-label": `${label} ${index + 1}` })}
+          error={index === texts.length - 1 ? mistake : Boolean(mistake)}
           value={text}
           onChange={(event) => onChange(texts.with(index, event.currentTarget.value))}
         />
@@ -93,7 +117,12 @@ const yesOrNo = [
   { value: "false", label: "No" },
 ];
 
-type EntryProps = { field: FormField; value: string; onChange: (event: { currentTarget: { value: string } }) => void };
+type EntryProps = {
+  field: FormField;
+  value: string;
+  error?: string | boolean;
+  onChange: (event: { currentTarget: { value: string } }) => void;
+};
 
 function EntryInput({ field, ...input }: EntryProps) {
   const placeholder = textOf(field.default);
@@ -106,9 +135,16 @@ function EntryInput({ field, ...input }: EntryProps) {
     }
     // Not the browser's own inputs: they round a long number, and take a date or a time but not either.
     case "number":
-      return <TextInput {...input} placeholder={placeholder} autoComplete="off" />;
+      return <TextInput {...input} placeholder={placeholder} inputMode="decimal" autoComplete="off" />;
     case "date":
-      return <TextInput {...input} placeholder={placeholder || "YYYY-MM-DD"} autoComplete="off" />;
+      return (
+        <TextInput
+          {...input}
+          placeholder={placeholder || "YYYY-MM-DD"}
+          autoComplete="off"
+          rightSection={<DatePicker value={input.value} onPick={(value) => input.onChange({ currentTarget: { value } })} />}
+        />
+      );
     case "json":
       return (
         <Textarea
