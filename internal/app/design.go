@@ -219,7 +219,17 @@ func (a Designs) Undo(ctx context.Context, in UndoDesignInput) (*Design, error) 
 	if err != nil {
 		return nil, err
 	}
-	return a.Get(ctx, DesignInput{Name: stored.ID})
+	return a.sumUp(ctx, stored.ID, "Turn "+strconv.Itoa(in.Turn)+" is undone")
+}
+
+// sumUp has the description and the prompt follow an undo or a decision, and returns the chat. The
+// turn starts even if its model is not ready, so that the chat shows what is left to do.
+func (a Designs) sumUp(ctx context.Context, id, why string) (*Design, error) {
+	m := designer.Message{Workflow: id, Text: why + ": bring the description and the prompt up to date.", By: auth.Name(ctx), Model: a.designModelName()}
+	if err := a.engine.Designer.SumUp(ctx, m); err != nil {
+		return nil, err
+	}
+	return a.Get(ctx, DesignInput{Name: id})
 }
 
 // ProposalInput decides a proposal of the design agent.
@@ -241,5 +251,5 @@ func (a Designs) DecideProposal(ctx context.Context, in ProposalInput) (*Design,
 	if err := a.engine.Designer.Decide(ctx, stored.ID, in.ID, in.Decision == "accept", auth.Name(ctx)); err != nil {
 		return nil, err
 	}
-	return a.Get(ctx, DesignInput{Name: stored.ID})
+	return a.sumUp(ctx, stored.ID, "Proposal "+in.ID+" is decided")
 }

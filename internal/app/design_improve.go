@@ -65,9 +65,13 @@ func (a Designs) designModel(what, text string) (string, error) {
 	if err := fault.WithinLimit(what, len(text), maxMessageBytes); err != nil {
 		return "", err
 	}
-	name := "default"
-	if _, named := a.engine.Snapshot().Config.Models["design"]; named {
-		name = "design"
-	}
+	name := a.designModelName()
 	return name, a.engine.Snapshot().Models.Ready(name)
+}
+
+func (a Designs) designModelName() string {
+	if _, named := a.engine.Snapshot().Config.Models["design"]; named {
+		return "design"
+	}
+	return "default"
 }

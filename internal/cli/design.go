@@ -114,7 +114,17 @@ func (d *designing) decide(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return d.print(design, func() { d.out.Say(said) })
+	sumsUp := design.Working && design.Turns[len(design.Turns)-1].SumsUp
+	if sumsUp && !d.background {
+		if design, err = d.await(ctx, design); err != nil {
+			return err
+		}
+	}
+	return d.print(design, func() {
+		if d.out.Say(said); sumsUp {
+			d.show(design, design.Turns[len(design.Turns)-1:])
+		}
+	})
 }
 
 func (d *designing) show(design *app.Design, turns []designer.Turn) {

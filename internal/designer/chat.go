@@ -1,6 +1,7 @@
 package designer
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -36,6 +37,12 @@ type record struct {
 	Stretches []change          `json:"stretches,omitempty"`
 	Proposals []*proposal       `json:"proposals,omitempty"`
 	UndoneBy  string            `json:"undone_by,omitempty"`
+
+	SumsUp bool `json:"sums_up,omitempty"` // it only writes the summary
+	// Reversals counts the undos and decisions on this turn after which the summary had to be written
+	// anew. Follows is how many the whole chat had when this turn wrote it.
+	Reversals int `json:"reversals,omitempty"`
+	Follows   int `json:"follows,omitempty"`
 }
 
 // A change leads from one text of a draft to another. A stretch is a change that holds the agent's
@@ -95,6 +102,7 @@ type Turn struct {
 	Diff      string     `json:"diff"` // unified; of the agent's edits alone, so far
 	UndoneBy  string     `json:"undone_by,omitempty"`
 	Proposals []Proposal `json:"proposals"`
+	SumsUp    bool       `json:"sums_up,omitempty"` // Pawl began it after an undo or a decision, to write the description and the prompt anew
 }
 
 // A Proposal is an edit that would turn an approval off, weaken it, or steer a write that has none.
@@ -123,7 +131,7 @@ func (d *Designer) Turns(ctx context.Context, workflow string, below, limit int)
 }
 
 func (d *Designer) view(ctx context.Context, t *turn) Turn {
-	v := Turn{Number: t.Number, Message: t.Message, By: t.By, At: t.At, Run: t.Run, Reply: t.Reply, UndoneBy: t.UndoneBy, Proposals: []Proposal{}}
+	v := Turn{Number: t.Number, Message: t.Message, By: t.By, At: t.At, Run: t.Run, Reply: t.Reply, UndoneBy: t.UndoneBy, SumsUp: t.SumsUp, Proposals: []Proposal{}}
 	switch {
 	case t.working():
 		v.Status = "working"
@@ -177,19 +185,23 @@ func (d *Designer) turn(ctx context.Context, workflow string, number int) (*turn
 // Undo takes a turn's edits back, and keeps all others.
 func (d *Designer) Undo(ctx context.Context, workflow string, number int, by string) error {
 	find := func() (*turn, error) { return d.turn(ctx, workflow, number) }
-	_, err := d.revise(ctx, find, store.AuditEntry{Actor: by, Action: "design.undo"}, func(r *revision) (err error) {
+	_, err := d.revise(ctx, find, store.AuditEntry{Actor: by, Action: "design.undo"}, func(r *revision) error {
 		switch {
 		case r.working():
 			return fault.New(fault.Conflict, "the agent is still at work on turn %d: wait for it, or stop run %s", number, r.Run)
 		case r.UndoneBy != "":
 			return fault.New(fault.Conflict, "%s has already undone turn %d", r.UndoneBy, number)
+		case r.SumsUp:
+			return fault.New(fault.Conflict, "turn %d only summed the others up: undo one of those, or edit the description and the prompt", number)
 		case len(r.Stretches) == 0:
 			return fault.New(fault.Conflict, "turn %d changed nothing", number)
 		}
-		for _, stretch := range slices.Backward(r.Stretches) {
-			if r.source, err = edit.Carry(r.source, stretch.After, stretch.Before); err != nil {
-				return fault.New(fault.Conflict, "turn %d cannot be undone: %v; take that change back first", number, err)
-			}
+		later, err := d.since(ctx, workflow, number)
+		if err != nil {
+			return err
+		}
+		if err := r.takeBack(later); err != nil {
+			return fault.New(fault.Conflict, "turn %d cannot be undone: %v; take that change back first", number, err)
 		}
 		for _, p := range r.Proposals {
 			if p.Status == open {
@@ -222,7 +234,8 @@ func (d *Designer) Decide(ctx context.Context, workflow, id string, accept bool,
 			return fault.New(fault.Conflict, "proposal %s was already %s by %s", id, p.Status, p.DecidedBy)
 		}
 		if p.Status, p.DecidedBy = status, by; !accept {
-			return nil
+			later, err := d.since(ctx, workflow, number)
+			return cmp.Or(err, r.forget(later))
 		}
 		source, err := edit.Carry(r.source, p.Before, p.After)
 		// What is accepted must do no more than what was shown.
@@ -231,6 +244,7 @@ func (d *Designer) Decide(ctx context.Context, workflow, id string, accept bool,
 			return fault.New(fault.Conflict, "what proposal %s is about has been changed since: decline it and ask again, or make the change by hand", id)
 		}
 		r.source = source
+		r.Reversals++
 		return nil
 	})
 	return err

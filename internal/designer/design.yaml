@@ -9,6 +9,8 @@ fields:
   draft: {type: text, description: "The workflow as it stands, and what check reports"}
   message: {type: text, description: What you are asked now}
   outline: {type: text, description: What the workflow does}
+  standing: {type: text, description: The design chat so far}
+  basis: {type: text, description: Identifies what the summary is written from}
   state: {type: choice, options: [empty, faulty, changed, unchanged]}
   description: {type: text, description: "One short sentence for the people who start the workflow: what it does"}
   prompt: {type: text, description: "A few sentences of context for the workflow's agents: its purpose, and the rules that hold in every step"}
@@ -39,7 +41,12 @@ steps:
   review:
     title: Check
     action: draft.review
-    result: {state: "{{ result.state }}", draft: "{{ result.draft }}", outline: "{{ result.outline }}"}
+    result:
+      state: "{{ result.state }}"
+      draft: "{{ result.draft }}"
+      standing: "{{ result.standing }}"
+      outline: "{{ result.outline }}"
+      basis: "{{ result.basis }}"
     next: mend
   mend:
     condition: state
@@ -59,16 +66,25 @@ steps:
       A workflow has been designed in a chat. Write its description and its prompt, in the language of the chat.
       Every agent of every run reads the prompt, so sum up what the people asked for and what must always hold.
       Do not list the steps, and say nothing of the chat itself.
+      Leave out what a proposal would do, unless it is accepted.
       Where there is a description or a prompt so far, keep its words wherever they are still true.
-    input: [chat, message, outline]
+    input: [standing, message, outline]
     output: [description, prompt]
     next: describe
   describe:
     title: Describe
     action: draft.describe
-    with: {description: "{{ description ?? '' }}", prompt: "{{ prompt ?? '' }}"}
+    with: {description: "{{ description ?? '' }}", prompt: "{{ prompt ?? '' }}", basis: "{{ basis }}"}
+    result: {state: "{{ result.state }}", standing: "{{ result.standing }}", outline: "{{ result.outline }}", basis: "{{ result.basis }}"}
     approval: false
-    next: close
+    next: overtaken
+  overtaken: # by an undo, a decision or an edit while the model wrote
+    condition: state
+    rules:
+      - {is: changed, next: summarise}
+    otherwise: close
+    rounds: 5
+    on_limit: close
   close:
     title: Close
     action: draft.close

@@ -30,6 +30,7 @@ type Host interface {
 	// Edition returns a draft as it is stored, or says that it is too large.
 	Edition(ctx context.Context, id string, source []byte) (store.Edition, error)
 	Library(ctx context.Context) check.Library
+	Stop(ctx context.Context, run, by string) error
 }
 
 // An Inspected is a draft with what check says of it.

@@ -26,10 +26,11 @@ type studio struct {
 
 	mu     sync.Mutex
 	script func(modeltest.Request) modeltest.Reply
+	sumUp  func(modeltest.Request) modeltest.Reply
 }
 
 func newStudio(t *testing.T, databaseURL string) *studio {
-	s := &studio{t: t}
+	s := &studio{t: t, sumUp: func(modeltest.Request) modeltest.Reply { return modeltest.Use("finish", summary) }}
 	s.site = apptest.New(t, apptest.Setup{DatabaseURL: databaseURL, Model: s.answer, Tools: []mcptest.Tool{
 		{Name: "get_order", Description: "Look an order up.", ReadOnly: true, Schema: `{"type":"object","properties":{"id":{"type":"string"}},"required":["id"]}`},
 		{Name: "refund", Schema: `{"type":"object","properties":{"amount":{"type":"number"},"order":{"type":"string"}}}`},
@@ -39,11 +40,11 @@ func newStudio(t *testing.T, databaseURL string) *studio {
 }
 
 func (s *studio) answer(r modeltest.Request) modeltest.Reply {
-	if strings.Contains(r.System, "Write its description") {
-		return modeltest.Use("finish", summary)
-	}
 	s.mu.Lock()
 	script := s.script
+	if strings.Contains(r.System, "Write its description") {
+		script = s.sumUp
+	}
 	s.mu.Unlock()
 	return script(r)
 }

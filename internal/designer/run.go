@@ -31,6 +31,7 @@ const (
 	// Runs is the workflow under which design runs are listed. No stored one has a slash in its name.
 	Runs       = "pawl/design"
 	designStep = "design"
+	reviewStep = "review"
 	recalled   = 20 // turns, beside the first
 )
 
@@ -50,6 +51,8 @@ type Message struct {
 	Instructions       string         // the skill's
 	Generates          bool           // the workflow has just been registered
 	Receipt            *store.Receipt // to commit with the turn
+
+	sumsUp bool
 }
 
 // Send starts the turn of a message, and returns once that is on disk. The caller closes the watcher.
@@ -58,14 +61,15 @@ func (d *Designer) Send(ctx context.Context, m Message) (*runner.Watcher, error)
 	if err != nil {
 		return nil, err
 	}
-	t := &turn{&store.DesignTurn{Workflow: m.Workflow, Number: 1, Generates: m.Generates}, record{Message: m.Text, By: m.By, At: time.Now().UTC()}}
+	t := &turn{&store.DesignTurn{Workflow: m.Workflow, Number: 1, Generates: m.Generates}, record{Message: m.Text, By: m.By, At: time.Now().UTC(), SumsUp: m.sumsUp}}
 	if len(earlier) > 0 {
 		if m.Generates {
 			return nil, fault.New(fault.Conflict, "the design of %s has already begun", m.Workflow)
 		}
 		last := earlier[len(earlier)-1]
-		if t.Number = last.Number + 1; last.Status == "working" {
-			return nil, fault.New(fault.Conflict, "the design agent is still at work on %s's message: wait for it, or stop run %s", last.By, last.Run)
+		t.Number = last.Number + 1
+		if err := d.makeWay(ctx, last, m); err != nil {
+			return nil, err
 		}
 	}
 	if m.Skill != nil {
@@ -79,6 +83,9 @@ func (d *Designer) Send(ctx context.Context, m Message) (*runner.Watcher, error)
 	if now.Workflow == nil {
 		return nil, fault.New(fault.Conflict, "the draft cannot be read, so the agent cannot edit it; mend it first: %s", problems(now))
 	}
+	if m.sumsUp && now.empty() {
+		return nil, fault.New(fault.Conflict, "the draft has no step to sum up")
+	}
 	program, err := d.program(ctx, m)
 	if err != nil {
 		return nil, err
@@ -89,7 +96,7 @@ func (d *Designer) Send(ctx context.Context, m Message) (*runner.Watcher, error)
 	}
 	launch := runner.Launch{Workflow: Runs, With: []store.Write{t.encoded().Opening()}, Receipt: m.Receipt, Start: journal.RunStarted{Starter: m.By, Fields: []journal.Write{
 		{Field: "message", Value: m.Text},
-		{Field: "chat", Value: cmp.Or(conversation(earlier), "This is the first message.")},
+		{Field: "chat", Value: conversation(earlier)},
 		{Field: "skill", Value: cmp.Or(m.Instructions, "There is none.")},
 		{Field: "available", Value: available},
 		{Field: "draft", Value: shown(now)},
@@ -98,6 +105,18 @@ func (d *Designer) Send(ctx context.Context, m Message) (*runner.Watcher, error)
 		return nil, err
 	}
 	return d.Runner.Start(ctx, launch)
+}
+
+// makeWay refuses a message while the last turn is at work. One that only sums up gives way to a
+// person's message, whose turn then does that too.
+func (d *Designer) makeWay(ctx context.Context, last Turn, m Message) error {
+	switch {
+	case last.Status != "working":
+		return nil
+	case last.SumsUp && !m.sumsUp:
+		return d.Host.Stop(ctx, last.Run, m.By)
+	}
+	return fault.New(fault.Conflict, "the design agent is still at work on %s's message: wait for it, or stop run %s", last.By, last.Run)
 }
 
 // earlier returns the first turn, which holds the request, and the latest ones.
@@ -113,6 +132,9 @@ func (d *Designer) earlier(ctx context.Context, workflow string) ([]Turn, error)
 func conversation(turns []Turn) string {
 	var text strings.Builder
 	for _, t := range turns {
+		if t.SumsUp {
+			continue
+		}
 		fmt.Fprintf(&text, "%s wrote: %s\n", t.By, t.Message)
 		if t.Reply != "" {
 			fmt.Fprintf(&text, "The design agent replied: %s\n", t.Reply)
@@ -124,11 +146,15 @@ func conversation(turns []Turn) string {
 			text.WriteString("Those edits were undone, so that message no longer holds.\n")
 		}
 		for _, p := range t.Proposals {
-			fmt.Fprintf(&text, "A proposal is %s: %s\n", p.Status, strings.Join(p.Effects, "; "))
+			text.WriteString(proposalLine(p.Status, p.Effects))
 		}
 		text.WriteString("\n")
 	}
-	return strings.TrimSpace(text.String())
+	return cmp.Or(strings.TrimSpace(text.String()), "This is the first message.")
+}
+
+func proposalLine(status string, effects []string) string {
+	return fmt.Sprintf("A proposal is %s: %s\n", status, strings.Join(effects, "; "))
 }
 
 func (d *Designer) available(ctx context.Context) string {
@@ -164,6 +190,9 @@ func (d *Designer) program(ctx context.Context, m Message) (*machine.Program, er
 		if step.Agent != nil {
 			step.Agent.Model = m.Model
 		}
+	}
+	if m.sumsUp {
+		doc.Workflow.Trigger.Next = reviewStep
 	}
 	// The guide shows expressions, which the parser would take for inputs.
 	agent := doc.Workflow.Steps[0].Agent

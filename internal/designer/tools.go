@@ -75,7 +75,7 @@ func (d *Designer) operations() []service.Operation {
 
 		// The run's own actions, which its model does not get.
 		reads("review", "Say how the draft stands.", schema(""), d.review),
-		edits("describe", "Write the workflow's description, prompt and skill.", schema(`"description":`+text+`,"prompt":`+text), (*plan).describe),
+		{Name: "describe", Description: "Write the workflow's description, prompt and skill.", Schema: schema(`"description":` + text + `,"prompt":` + text + `,"basis":` + text), Idempotent: true, Run: work(d.describe).outcome},
 		{Name: "close", Description: "End the turn.", Schema: schema(""), Idempotent: true, Run: work(d.close).outcome},
 	}
 }
@@ -161,19 +161,23 @@ func (d *Designer) review(ctx context.Context, call tool.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := map[string]any{"state": "empty", "draft": shown(now), "outline": "It has no steps."}
-	if now.empty() {
-		return result, nil
+	b, state := basis{outline: "It has no steps."}, "unchanged"
+	if !now.empty() {
+		if b, err = d.basisOf(ctx, t, now.Workflow); err != nil {
+			return nil, err
+		}
 	}
-	w, edited := now.Workflow, len(t.Stretches) > 0
-	switch result["outline"] = outline(w); {
+	switch w, edited := now.Workflow, len(t.Stretches) > 0; {
+	case now.empty() && t.SumsUp:
+	case now.empty():
+		state = "empty"
 	case edited && now.faulty():
-		result["state"] = "faulty"
-	case edited, w.Description == "", t.Skill != "" && t.Skill != w.Skill:
-		result["state"] = "changed"
-	default:
-		result["state"] = "unchanged"
+		state = "faulty"
+	case edited, b.due, w.Description == "", t.Skill != "" && t.Skill != w.Skill:
+		state = "changed"
 	}
+	result := b.result(state)
+	result["draft"] = shown(now)
 	return result, nil
 }
 

@@ -41,3 +41,11 @@ func (d drafting) Inspect(ctx context.Context, id string, source []byte) designe
 func (d drafting) Edition(_ context.Context, id string, source []byte) (store.Edition, error) {
 	return EditionOf("", id, d.engine.ParseStored(id, source), source), fault.WithinLimit("the workflow", len(source), d.engine.Snapshot().Config.Limits.WorkflowBytes)
 }
+
+func (d drafting) Stop(ctx context.Context, id, by string) error {
+	run, err := d.engine.Store.Run(ctx, id)
+	if err != nil {
+		return err
+	}
+	return d.engine.Runs.Stop(ctx, run, by)
+}

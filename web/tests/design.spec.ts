@@ -60,10 +60,13 @@ test("a workflow is designed from a skill, and refined in its chat", async ({ pa
   await expectAccessible(page);
   await press(second, "Accept");
   await expect(card("Settle the return")).toContainText(/without approval/i);
+  await expect(chat.getByRole("article", { name: "Message 3" })).toContainText(/Proposal 2-1 is decided.*See its run/);
   await press(second, "Undo these edits");
   await expect(card("Say thanks")).toBeHidden();
   await expect(second).toContainText("does not take back an accepted proposal");
   expect(await source()).toContain("approval: false");
+
+  await expect(chat.getByRole("article", { name: "Message 4" })).toContainText(/Turn 2 is undone.*See its run/);
 
   pawl.model = () => ({ status: 401, text: "The key is wrong." });
   await chat.getByRole("textbox").fill("Is it complete?");
@@ -73,5 +76,5 @@ test("a workflow is designed from a skill, and refined in its chat", async ({ pa
   pawl.model = () => new Promise(() => {});
   await press(chat, "Try again");
   await press(chat, "Stop the agent");
-  await expect(chat.getByRole("article", { name: "Message 4" })).toContainText("Stopped");
+  await expect(chat.getByRole("article", { name: "Message 6" })).toContainText("Stopped");
 });

@@ -53,12 +53,12 @@ export function DesignChat() {
           </Loaded>
         </Stack>
       </div>
-      <Composer run={working ? turns.at(-1)?.run : undefined} />
+      <Composer run={working && !turns.at(-1)?.sums_up ? turns.at(-1)?.run : undefined} />
     </section>
   );
 }
 
-/** `run` is that of the turn under way. */
+/** `run` is that of the turn under way. One that only sums up gives way to a message. */
 function Composer({ run }: { run?: string }) {
   const { name, reload } = useDraft();
   const [text, setText] = useState("");

@@ -12,15 +12,19 @@ type Props = { name: string; turn: Schema<"DesignerTurn">; latest: boolean };
 
 /** One message, with what the agent made of it. */
 export const TurnView = memo(({ name, turn, latest }: Props) => {
-  const { number, message, by, at, run, status, reply, error, diff, undone_by, proposals } = turn;
+  const { number, message, by, at, run, status, reply, error, diff, undone_by, proposals, sums_up } = turn;
   const undo = useAction("POST /workflows/{name}/design/undo");
   const retry = useAction("POST /workflows/{name}/design");
   return (
     <Stack component="article" gap="xs" aria-label={`Message ${number}`}>
       <Stack gap={2}>
-        <div className="design-message">
-          <Value value={message} />
-        </div>
+        {sums_up ? (
+          <Aside>{message}</Aside>
+        ) : (
+          <div className="design-message">
+            <Value value={message} />
+          </div>
+        )}
         <Aside size="xs" ta="right">
           {by && `${by}, `}
           <RelativeTime at={at} />
@@ -41,7 +45,7 @@ export const TurnView = memo(({ name, turn, latest }: Props) => {
         <Group gap="xs">
           {status === "stopped" && <Badge color="gray">Stopped</Badge>}
           {undone_by && <Badge color="gray">Undone by {undone_by}</Badge>}
-          {diff && !undone_by && (
+          {diff && !undone_by && !sums_up && (
             <Button
               variant="default"
               size="compact-xs"
