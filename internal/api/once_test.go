@@ -70,7 +70,7 @@ var harmless = map[string][]string{
 	"it leads to the same state": {
 		"/runs/{id}/stop", "/workflows/{name}/activate", "/workflows/{name}/deactivate", "/knowledge/{name}/sync", "/buckets/{name}/sync",
 		"/skills/{name}/sync", "/accounts/{service}/disconnect", "/accounts/{service}/connect", "/accounts/{service}/release", "/recovery/begin", "/recovery/end",
-		"/users/{name}/deputy",
+		"/users/{name}/deputy", "/republish",
 	},
 	"it is refused":                        {"/workflows/{name}/design/undo", "/workflows/{name}/design/proposals/{id}", "/accounts/callback", "/me/password"},
 	"nobody has the lost session's cookie": {"/session"},

@@ -19,7 +19,7 @@ func (g Guard) besideJSON() []byte { return []byte(g.IfMatch + "\n" + g.IfNoneMa
 // expects returns the ETag that the thing must have, store.Absent, or "" for any.
 func (g Guard) expects(exists bool) string {
 	switch {
-	case g.IfNoneMatch == "*":
+	case g.onlyNew():
 		return store.Absent
 	case g.IfMatch == "*" && exists:
 		return ""
@@ -42,6 +42,8 @@ func (g Guard) check(what, etag string) error {
 	}
 	return store.Stale(what)
 }
+
+func (g Guard) onlyNew() bool { return g.IfNoneMatch == "*" }
 
 // A Removal selects a workflow or a user to delete.
 type Removal struct {

@@ -9,6 +9,7 @@ import (
 	"pawl/internal/auth"
 	"pawl/internal/check"
 	"pawl/internal/engine"
+	"pawl/internal/fault"
 	"pawl/internal/store"
 	"pawl/internal/workflow"
 )
@@ -90,7 +91,10 @@ func (a Library) PutAgent(ctx context.Context, in SaveInput) (*Agent, error) {
 	if !checked.OK() {
 		return nil, &engine.Unfit{Diagnostics: checked.Diagnostics}
 	}
-	_, missing := a.store.Library.Agent(ctx, in.Name)
+	old, missing := a.Agent(ctx, Named{in.Name})
+	if missing == nil && in.onlyNew() {
+		return nil, taken(fault.Stale, "a library agent called "+in.Name, described(old.Description), changed(old.UpdatedAt, old.UpdatedBy), usedBy(old.UsedBy))
+	}
 	stored := &store.Agent{Name: in.Name, Hash: store.Digest(in.Source), By: auth.Name(ctx), At: time.Now(), Source: in.Source}
 	if err := a.store.Library.PutAgent(stored, in.expects(missing == nil), auditEntry(ctx, "agent.save", in.Name, map[string]any{"etag": stored.Hash})); err != nil {
 		return nil, err

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"pawl/internal/check"
 	"pawl/internal/fault"
 	"pawl/internal/store"
@@ -34,7 +36,10 @@ type CollectionInput struct {
 	Guard
 }
 
-var shelfActions = map[store.Shelf]string{store.Knowledge: "knowledge", store.Bucket: "bucket"}
+var (
+	shelfActions = map[store.Shelf]string{store.Knowledge: "knowledge", store.Bucket: "bucket"}
+	shelfItems   = map[store.Shelf]string{store.Knowledge: "document", store.Bucket: "entry"}
+)
 
 func (a Library) collectionOf(c *store.Collection) Collection {
 	return Collection{
@@ -101,6 +106,11 @@ func (a Library) guardedCollection(ctx context.Context, shelf store.Shelf, in Co
 	}
 	if err != nil {
 		return nil, err
+	}
+	if in.onlyNew() {
+		users, err := a.engine.UsedBy(ctx, check.Shared(shelf), in.Name)
+		held := english.Plural(int(c.Documents), shelfItems[shelf], "")
+		return nil, cmp.Or(err, taken(fault.Stale, "a "+string(shelf)+" called "+in.Name, described(c.Description), held, usedBy(users)))
 	}
 	return c, in.check(what, a.collectionOf(c).Hash)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/text/unicode/norm"
 
 	"pawl/internal/check"
@@ -72,6 +73,8 @@ type AddDocumentInput struct {
 	DocumentInput
 	Data []byte `json:"-" body:"application/octet-stream"`
 	Key  string `json:"-" header:"Idempotency-Key"`
+
+	IfNoneMatch string `json:"-" header:"If-None-Match"` // * to replace no document
 }
 
 func (in AddDocumentInput) besideJSON() []byte { return in.Data }
@@ -110,8 +113,11 @@ func (a Library) addDocument(ctx context.Context, in AddDocumentInput) (*AddedDo
 		return nil, err
 	}
 	change := "added"
+	draft.OnlyNew = in.IfNoneMatch == "*"
 	if old, err := a.store.Library.Document(ctx, c, name); err == nil && old.Hash == draft.Hash {
 		return &AddedDocument{documentOf(old), "unchanged"}, nil
+	} else if err == nil && draft.OnlyNew {
+		return nil, taken(fault.Stale, "a document called "+name, humanize.Bytes(uint64(old.Size)), changed(old.At, old.By))
 	} else if err == nil {
 		change = "replaced"
 	}

@@ -110,7 +110,7 @@ func (a Library) SkillFile(ctx context.Context, in SkillFileInput) (*SkillFile, 
 
 // AddSkillInput is a skill in Git, in a zip file or in a folder's files. Path applies to all three.
 type AddSkillInput struct {
-	Name string `json:"name,omitempty"` // by default its own; only a given name replaces a skill from elsewhere
+	Name string `json:"name,omitempty"` // by default its own; only a given name or If-Match replaces a skill from elsewhere
 	store.Origin
 	Zip   []byte            `json:"zip,omitempty"`
 	Files map[string][]byte `json:"files,omitempty"` // by path
@@ -152,7 +152,10 @@ func (a Library) addSkill(ctx context.Context, in AddSkillInput) (*Skill, error)
 		k = &store.Skill{Name: name}
 	case err != nil:
 		return nil, err
-	case in.Name == "" && k.Revision != "" && (k.URL != origin.URL || k.Path != origin.Path):
+	case in.onlyNew():
+		users, err := a.engine.UsedBy(ctx, check.Skill, name)
+		return nil, cmp.Or(err, taken(fault.Stale, "a skill called "+name, described(k.Description), "from "+cmp.Or(k.URL, "an upload"), usedBy(users)))
+	case in.Name == "" && in.IfMatch == "" && k.Revision != "" && (k.URL != origin.URL || k.Path != origin.Path):
 		return nil, fault.New(fault.Conflict, "a skill from elsewhere is already named %s: give that name to replace it, or another to keep both", name)
 	}
 	var was *store.Skill

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pawl/internal/engine"
 	"pawl/internal/journal"
 	"pawl/internal/store"
 	"pawl/internal/trial"
@@ -19,6 +18,7 @@ type ReplayInput struct {
 	Last int    `json:"last,omitempty"` // how many of the newest real runs; by default 20
 	// Offline calls no model for an agent step that has changed, and reports its recording as missing.
 	Offline bool `json:"offline,omitempty"`
+	Guard
 }
 
 // A Replay says what the draft would have done.
@@ -36,18 +36,14 @@ const (
 
 // Replay runs the draft against recorded runs. It calls no tool and stores nothing.
 func (a Workflows) Replay(ctx context.Context, in ReplayInput) (*Replay, error) {
-	stored, err := a.developing(ctx, in.Name)
+	draft, err := a.reviewed(ctx, in.Name, in.Guard)
 	if err != nil {
 		return nil, err
 	}
 	if in.Last = cmp.Or(in.Last, replayRuns); in.Last < 0 || in.Last > maxReplayRuns {
 		return nil, invalid("a replay takes 1 to %d runs", maxReplayRuns)
 	}
-	draft, err := a.engine.DraftProgram(ctx, stored, engine.Trial{})
-	if err != nil {
-		return nil, err
-	}
-	runs, err := a.store.Runs(ctx, store.RunFilter{Workflow: stored.ID, Test: new(false), Limit: in.Last})
+	runs, err := a.store.Runs(ctx, store.RunFilter{Workflow: draft.stored.ID, Test: new(false), Limit: in.Last})
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +53,7 @@ func (a Workflows) Replay(ctx context.Context, in ReplayInput) (*Replay, error) 
 	group.SetLimit(replaysAtOnce)
 	for i, run := range runs {
 		group.Go(func() (err error) {
-			replay.Runs[i], err = a.engine.Runs.Replay(ctx, run.ID, draft, in.Offline)
+			replay.Runs[i], err = a.engine.Runs.Replay(ctx, run.ID, draft.program, in.Offline)
 			return cmp.Or(err, ctx.Err())
 		})
 	}

@@ -30,16 +30,17 @@ type ListedWorkflow struct {
 	// ChangedTools tells developers how the published version's tools have changed since: publish
 	// again to take that up. A list goes by pawl.yaml alone, and a single workflow asks its services too.
 	ChangedTools []string `json:"changed_tools,omitempty"`
+	// Outdated tells developers what the published version pins that has since changed.
+	Outdated []engine.Outdated `json:"outdated,omitempty"`
 }
 
 // A Workflow is a ListedWorkflow with its text.
 type Workflow struct {
 	ListedWorkflow
-	Source   string             `json:"source"`          // empty for all but developers
-	Bytes    []byte             `json:"bytes,omitempty"` // as they were saved, if that was not UTF-8
-	Hash     string             `json:"etag"`
-	Form     []engine.FormField `json:"form"`               // of the published version
-	Outdated []engine.Outdated  `json:"outdated,omitempty"` // what the published version pins and has since changed; for developers
+	Source string             `json:"source"`          // empty for all but developers
+	Bytes  []byte             `json:"bytes,omitempty"` // as they were saved, if that was not UTF-8
+	Hash   string             `json:"etag"`
+	Form   []engine.FormField `json:"form"` // of the published version
 }
 
 // ETag identifies the text.
@@ -117,7 +118,7 @@ func (a Workflows) List(ctx context.Context, in WorkflowsInput) (*WorkflowList, 
 	list := &WorkflowList{}
 	list.Workflows, list.Next = trim(in.Page, found, key)
 	if err == nil && drafts {
-		err = a.markChangedTools(ctx, list.Workflows, programs)
+		err = a.markChanges(ctx, list.Workflows, programs)
 	}
 	return list, err
 }
@@ -169,7 +170,7 @@ func (a Workflows) Get(ctx context.Context, in WorkflowInput) (*Workflow, error)
 		}
 		w.Form = engine.FormFields(program.Workflow)
 		if drafts {
-			w.Outdated, w.ChangedTools = a.engine.Outdated(ctx, program), a.engine.ChangedLiveTools(ctx, program)
+			w.Outdated, w.ChangedTools = a.engine.Survey(ctx).Outdated(program), a.engine.ChangedLiveTools(ctx, program)
 		}
 	}
 	return w, nil
@@ -195,8 +196,9 @@ func text(source []byte) string {
 	return string(source)
 }
 
-// markChangedTools marks a page of workflows by what pawl.yaml says.
-func (a Workflows) markChangedTools(ctx context.Context, page []ListedWorkflow, programs map[string]string) error {
+// markChanges marks a page of workflows by what pawl.yaml and the library say.
+func (a Workflows) markChanges(ctx context.Context, page []ListedWorkflow, programs map[string]string) error {
+	survey := a.engine.Survey(ctx)
 	for i, w := range page {
 		if w.Version == nil {
 			continue
@@ -205,7 +207,7 @@ func (a Workflows) markChangedTools(ctx context.Context, page []ListedWorkflow, 
 		if err != nil {
 			return err
 		}
-		page[i].ChangedTools = a.engine.Snapshot().ChangedTools(program)
+		page[i].ChangedTools, page[i].Outdated = a.engine.Snapshot().ChangedTools(program), survey.Outdated(program)
 	}
 	return nil
 }

@@ -31,6 +31,8 @@ func (a Workflows) Save(ctx context.Context, in SaveInput) (*Saved, error) {
 	}
 	stored, err := a.store.Workflows.Get(ctx, in.Name, true)
 	switch {
+	case err == nil && in.onlyNew():
+		err = workflowTaken(fault.Stale, in.Name, stored)
 	case err == nil:
 		in.Name = stored.ID
 	case fault.CodeOf(err) == fault.NotFound:

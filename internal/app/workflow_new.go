@@ -79,8 +79,17 @@ func (a Workflows) createWorkflow(ctx context.Context, in CreateInput) (*Saved, 
 		return nil, err
 	case in.Replace:
 		return a.save(ctx, stored.ID, source, stored.Draft.Hash, "workflow.save", nil)
+	default:
+		return nil, workflowTaken(fault.Conflict, name, stored)
 	}
-	return nil, fault.New(fault.Conflict, "there is already a workflow called %s", name)
+}
+
+func workflowTaken(code fault.Code, name string, w *store.Workflow) error {
+	state := "its draft is published"
+	if w.Draft.Hash != w.Published.Hash {
+		state = "its draft has unpublished edits"
+	}
+	return taken(code, "a workflow called "+name, described(w.Draft.Description), changed(w.Draft.At, w.Draft.By), state)
 }
 
 func (a Workflows) firstDraft(in CreateInput) (name string, source []byte, err error) {

@@ -26,52 +26,46 @@ func (a Workflows) Publish(ctx context.Context, in Guarded) (*Saved, error) {
 }
 
 func (a Workflows) publish(ctx context.Context, in Guarded) (*Saved, error) {
-	stored, err := a.developing(ctx, in.Name)
+	c, err := a.reviewed(ctx, in.Name, in.Guard)
+	if err == nil {
+		err = a.warn(ctx, c)
+	}
 	if err != nil {
 		return nil, err
 	}
-	draft, err := a.store.Workflows.Draft(ctx, stored.ID)
+	number, err := a.release(ctx, c, false)
 	if err != nil {
 		return nil, err
 	}
-	doc := a.engine.ParseStored(stored.ID, draft.Source)
-	checked, program := a.engine.Check(ctx, doc)
-	if !checked.OK() {
-		return nil, &engine.Unfit{Diagnostics: checked.Diagnostics}
-	}
-	if err := a.engine.Publishable(program); err != nil {
-		return nil, err
-	}
-	headcount, err := a.identity.Headcount(ctx)
+	w, err := a.Get(ctx, WorkflowInput{Name: c.stored.ID, Version: number})
 	if err != nil {
 		return nil, err
 	}
-	checked.Diagnostics = append(checked.Diagnostics, engine.Problems(doc, checked.Report.Understaffed(headcount))...)
-	checked.Diagnostics = append(checked.Diagnostics, a.engine.Unwatchable(ctx, doc)...)
-	version := store.Version{Number: stored.Published.Number + 1, Edition: engine.EditionOf(auth.Name(ctx), stored.ID, doc, draft.Source)}
-	version.Hash = cmp.Or(in.expects(true), version.Hash)
-	if version.Cursor, err = a.engine.Triggers.Cursor(ctx, stored.ID, program.Workflow); err != nil {
-		return nil, err
+	return &Saved{*w, c.checked.Diagnostics}, nil
+}
+
+// release stores a candidate that passes check as the next version, and returns its number.
+func (a Workflows) release(ctx context.Context, c *candidate, again bool) (number int, err error) {
+	if err := a.engine.Publishable(c.program); err != nil {
+		return 0, err
 	}
-	if version.Program, err = a.runner.Freeze(program); err != nil {
-		return nil, err
+	id, number := c.stored.ID, c.stored.Published.Number+1
+	version := store.Version{Number: number, Again: again, Edition: engine.EditionOf(auth.Name(ctx), id, c.doc, c.text.Source)}
+	if version.Cursor, err = a.engine.Triggers.Cursor(ctx, id, c.program.Workflow); err != nil {
+		return 0, err
 	}
-	for _, permit := range program.Permits() {
+	if version.Program, err = a.runner.Freeze(c.program); err != nil {
+		return 0, err
+	}
+	for _, permit := range c.program.Permits() {
 		version.Permits = append(version.Permits, permit.Permit)
 	}
-	if version.Hash != draft.Hash {
-		return nil, fault.New(fault.Stale, "the draft of %s has changed since you read it; nothing was published", stored.ID)
-	}
-	d := making(ctx, stored.ID+"/"+strconv.Itoa(version.Number), "workflow.publish", stored.ID, map[string]any{"version": version.Number})
-	if err := a.store.Workflows.Publish(stored.ID, version, d); err != nil {
-		return nil, err
+	d := making(ctx, id+"/"+strconv.Itoa(number), "workflow.publish", id, map[string]any{"version": number})
+	if err := a.store.Workflows.Publish(id, version, d); err != nil {
+		return 0, err
 	}
 	a.engine.Ceilings.Review(ctx)
-	w, err := a.Get(ctx, WorkflowInput{Name: stored.ID, Version: version.Number})
-	if err != nil {
-		return nil, err
-	}
-	return &Saved{*w, checked.Diagnostics}, nil
+	return number, nil
 }
 
 // Activate lets a deactivated workflow start runs again.
@@ -170,15 +164,21 @@ func (a Workflows) Diff(ctx context.Context, in DiffInput) (*Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, from := &store.Edition{}, cmp.Or(in.From, stored.Published.Number)
-	if from != 0 {
-		if before, err = a.edition(ctx, stored.ID, from); err != nil {
-			return nil, err
-		}
-	}
 	after, err := a.edition(ctx, stored.ID, in.To)
 	if err != nil {
 		return nil, err
+	}
+	diff, err := a.diff(ctx, stored.ID, cmp.Or(in.From, stored.Published.Number), in.To, after)
+	return &Diff{diff}, err
+}
+
+// diff compares a version, or for 0 nothing, with the text of the version to, or for 0 of the draft.
+func (a Workflows) diff(ctx context.Context, id string, from, to int, after *store.Edition) (_ string, err error) {
+	before := &store.Edition{}
+	if from != 0 {
+		if before, err = a.edition(ctx, id, from); err != nil {
+			return "", err
+		}
 	}
 	label := func(number int, otherwise string) string {
 		if number == 0 {
@@ -186,5 +186,5 @@ func (a Workflows) Diff(ctx context.Context, in DiffInput) (*Diff, error) {
 		}
 		return "version " + strconv.Itoa(number)
 	}
-	return &Diff{udiff.Unified(label(from, "nothing"), label(in.To, "draft"), text(before.Source), text(after.Source))}, nil
+	return udiff.Unified(label(from, "nothing"), label(to, "draft"), text(before.Source), text(after.Source)), nil
 }

@@ -16,7 +16,7 @@ func agentCommand(e *env) *cobra.Command {
 		return e.addAgent(ctx, args, guard)
 	})
 	return group("agent", "Keep the agents that steps name with use",
-		ifMatchFlag(add, &guard, "agent show"),
+		newFlag(ifMatchFlag(add, &guard, "agent show"), &guard.IfNoneMatch),
 		command("list", "List the library agents", e.listAgents),
 		command("show NAME", "Print an agent's YAML", e.showAgent),
 		removeCommand(e, "remove NAME", "Delete a library agent", api.RemoveAgent, nil))
@@ -37,6 +37,9 @@ func (e *env) addAgent(ctx context.Context, args []string, guard app.Guard) erro
 		e.out.Say("Saved. In a step it is use: ", agent.Name, ".")
 		for _, name := range agent.UsedBy {
 			e.note(name, " keeps its copy until it is published again.")
+		}
+		if len(agent.UsedBy) > 0 {
+			e.note("To publish all that is outdated, in the right order: ", e.commandLine("republish"))
 		}
 	})
 }

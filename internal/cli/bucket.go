@@ -19,8 +19,9 @@ func bucketCommand(e *env) *cobra.Command {
 	var description, key string
 	var external, isJSON, replace bool
 	var add *cobra.Command
+	var guard app.Guard
 	add = command("add NAME", "Make a bucket", func(ctx context.Context, args []string) error {
-		in := app.CollectionInput{Name: args[0]}
+		in := app.CollectionInput{Name: args[0], Guard: guard}
 		if add.Flags().Changed("description") {
 			in.Description = &description
 		}
@@ -31,7 +32,7 @@ func bucketCommand(e *env) *cobra.Command {
 		}
 		return e.print(bucket, func() { e.out.Say("In an agent step it is buckets: {", bucket.Name, ": {read: true, write: true}}.") })
 	})
-	add.Flags().StringVar(&description, "description", "", "`TEXT` that tells agents what it holds")
+	newFlag(add, &guard.IfNoneMatch).Flags().StringVar(&description, "description", "", "`TEXT` that tells agents what it holds")
 
 	list := command("list [NAME]", "List the buckets, or one's entries, newest first", func(ctx context.Context, args []string) error {
 		if len(args) > 0 {

@@ -27,8 +27,12 @@ func knowledgeCommand(e *env) *cobra.Command {
 		return e.searchKnowledge(ctx, app.SearchInput{Name: args[0], Query: strings.Join(args[1:], " "), Limit: int(limit)})
 	})
 	search.Flags().Uint16Var(&limit, "limit", 5, "at most `N` passages")
+	var ifNoneMatch string
+	add := command("add NAME FILE…", "Add or replace files, or the documents in folders", func(ctx context.Context, args []string) error {
+		return e.addKnowledge(ctx, args, ifNoneMatch)
+	})
 	return group("knowledge", "Keep the documents that agents search",
-		command("add NAME FILE…", "Add or replace files, or the documents in folders", e.addKnowledge),
+		newFlag(add, &ifNoneMatch),
 		command("list [NAME]", "List the collections, or one's documents", e.listKnowledge),
 		command("show NAME DOCUMENT", "Print the passages that were read from a document", e.showDocument),
 		search, syncCommand(e, api.SyncKnowledge),
@@ -86,8 +90,8 @@ func (e *env) documentsIn(paths []string) (files []namedFile, err error) {
 	return files, err
 }
 
-// addKnowledge goes on past a file that cannot be read, and then exits with 2.
-func (e *env) addKnowledge(ctx context.Context, args []string) error {
+// addKnowledge goes on past a file that cannot be added, and then exits with 2.
+func (e *env) addKnowledge(ctx context.Context, args []string, ifNoneMatch string) error {
 	files, err := e.documentsIn(args[1:])
 	if err != nil {
 		return err
@@ -98,8 +102,8 @@ func (e *env) addKnowledge(ctx context.Context, args []string) error {
 		Errors    []string             `json:"errors,omitempty"`
 	}{Documents: []*app.AddedDocument{}}
 	for _, file := range files {
-		added, err := e.addDocument(ctx, args[0], file)
-		if code := fault.CodeOf(err); len(files) > 1 && (code == fault.Invalid || code == fault.TooLarge) {
+		added, err := e.addDocument(ctx, args[0], file, ifNoneMatch)
+		if code := fault.CodeOf(err); len(files) > 1 && (code == fault.Invalid || code == fault.TooLarge || code == fault.Stale) {
 			e.complain(err.Error())
 			result.Errors, e.status = append(result.Errors, err.Error()), exitInvalid
 			continue
@@ -119,12 +123,12 @@ func (e *env) addKnowledge(ctx context.Context, args []string) error {
 	return e.print(result, func() {})
 }
 
-func (e *env) addDocument(ctx context.Context, collection string, file namedFile) (*app.AddedDocument, error) {
+func (e *env) addDocument(ctx context.Context, collection string, file namedFile, ifNoneMatch string) (*app.AddedDocument, error) {
 	data, err := e.readBytes(ctx, file.path)
 	if err != nil {
 		return nil, err
 	}
-	return call(ctx, e, api.AddDocument, app.AddDocumentInput{DocumentInput: app.DocumentInput{Name: collection, Document: file.name}, Data: data})
+	return call(ctx, e, api.AddDocument, app.AddDocumentInput{DocumentInput: app.DocumentInput{Name: collection, Document: file.name}, Data: data, IfNoneMatch: ifNoneMatch})
 }
 
 func (e *env) listKnowledge(ctx context.Context, args []string) error {

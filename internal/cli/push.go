@@ -43,7 +43,7 @@ func pushCommand(e *env) *cobra.Command {
 
 func pushFlags(cmd *cobra.Command, in *app.SaveInput) {
 	cmd.Flags().StringVar(&in.Name, "as", "", "the workflow's `NAME`, if the file renames it")
-	ifMatchFlag(cmd, &in.Guard, "pull")
+	newFlag(ifMatchFlag(cmd, &in.Guard, "pull"), &in.IfNoneMatch)
 }
 
 func (e *env) push(ctx context.Context, file string, in app.SaveInput) (*app.Saved, error) {
@@ -91,14 +91,20 @@ func pullCommand(e *env) *cobra.Command {
 
 func publishCommand(e *env) *cobra.Command {
 	var in app.SaveInput
+	var dry bool
 	cmd := command("publish FILE|NAME", "Check a workflow and make it the next version", func(ctx context.Context, args []string) error {
+		if dry && isFile(args[0]) {
+			return fault.New(fault.Invalid, "--dry-run takes the NAME of a stored workflow: push the file first")
+		} else if dry {
+			return e.review(ctx, args[0])
+		}
 		draft := app.Guarded{Name: args[0], Guard: in.Guard}
 		if isFile(args[0]) {
 			saved, err := e.push(ctx, args[0], in)
 			if err != nil {
 				return err
 			}
-			if checked := (engine.Checked{Diagnostics: saved.Diagnostics}); !checked.OK() {
+			if !passes(saved.Diagnostics) {
 				return &engine.Unfit{Diagnostics: saved.Diagnostics}
 			}
 			draft = app.Guarded{Name: saved.ID, Guard: app.Guard{IfMatch: saved.Hash}}
@@ -110,6 +116,11 @@ func publishCommand(e *env) *cobra.Command {
 		e.log.Print(diagnosticLines(published.Diagnostics)...)
 		return e.print(published, func() { e.out.Say("Published ", screen.Bold(published.Name), " as version ", *published.Version, ".") })
 	})
+	cmd.Flags().BoolVar(&dry, "dry-run", false, "only show what would be published, with an ETag for --if-match")
 	pushFlags(cmd, &in)
 	return cmd
+}
+
+func passes(diagnostics []engine.Problem) bool {
+	return (&engine.Checked{Diagnostics: diagnostics}).OK()
 }

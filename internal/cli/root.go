@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -49,6 +50,7 @@ func commands(e *env) []*cobra.Command {
 		pushCommand(e),
 		pullCommand(e),
 		publishCommand(e),
+		republishCommand(e),
 		versionsCommand(e),
 		diffCommand(e),
 		restoreCommand(e),
@@ -198,6 +200,18 @@ func change[In, Out any](e *env, use, short, done string, route *api.Route[In, O
 // ifMatchFlag lets a command refuse to overwrite what its user has not seen.
 func ifMatchFlag(cmd *cobra.Command, guard *app.Guard, source string) *cobra.Command {
 	cmd.Flags().StringVar(&guard.IfMatch, "if-match", "", "refuse unless it still has this `ETAG`, which "+source+" --json gives")
+	return cmd
+}
+
+// newFlag lets a command refuse a name that is taken, by setting If-None-Match.
+func newFlag(cmd *cobra.Command, ifNoneMatch *string) *cobra.Command {
+	cmd.Flags().BoolFunc("new", "refuse a name that is taken, and replace nothing", func(given string) error {
+		yes, err := strconv.ParseBool(given)
+		if yes {
+			*ifNoneMatch = "*"
+		}
+		return err
+	})
 	return cmd
 }
 

@@ -17,8 +17,12 @@ import (
 )
 
 func secretCommand(e *env) *cobra.Command {
-	add := command("add NAME", "Store a secret, read from standard input", e.addSecret)
-	add.Example = "  pawl secret add shop < token.txt"
+	var in app.SecretInput
+	add := command("add NAME", "Store a secret, read from standard input", func(ctx context.Context, args []string) error {
+		in.Name = args[0]
+		return e.addSecret(ctx, in)
+	})
+	newFlag(add, &in.IfNoneMatch).Example = "  pawl secret add shop < token.txt"
 	return group("secret", "Keep the secrets that pawl.yaml names as ${secret:NAME}", add,
 		command("list", "List the secrets' names", e.listSecrets),
 		command("remove NAME", "Delete a secret", e.removeSecret),
@@ -38,13 +42,12 @@ func (e *env) readSecret(ctx context.Context, what, name string) (text string, e
 	return strings.TrimRight(text, "\r\n"), err
 }
 
-func (e *env) addSecret(ctx context.Context, args []string) error {
-	text, err := e.readSecret(ctx, "Value of ", args[0])
-	if err != nil {
+func (e *env) addSecret(ctx context.Context, in app.SecretInput) (err error) {
+	if in.Value, err = e.readSecret(ctx, "Value of ", in.Name); err != nil {
 		return err
 	}
 	e.keepData()
-	named, err := call(ctx, e, api.PutSecret, app.SecretInput{Name: args[0], Value: text})
+	named, err := call(ctx, e, api.PutSecret, in)
 	if err != nil {
 		return err
 	}

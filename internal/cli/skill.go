@@ -25,7 +25,7 @@ func skillCommand(e *env) *cobra.Command {
 		e.keepData()
 		return e.reportSkill(call(ctx, e, api.AddSkill, in))
 	})
-	add.Example = "  pawl skill add https://git.example.com/team/skills --path refunds --ref main --secret git-token"
+	newFlag(add, &in.IfNoneMatch).Example = "  pawl skill add https://git.example.com/team/skills --path refunds --ref main --secret git-token"
 	add.Flags().StringVar(&in.Name, "name", "", "its `NAME` here (default its own)")
 	add.Flags().StringVar(&in.Path, "path", "", "the `FOLDER` that holds its SKILL.md")
 	add.Flags().StringVar(&in.Ref, "ref", "", "a branch, tag or commit (default the default branch)")

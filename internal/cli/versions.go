@@ -34,7 +34,7 @@ func versionsCommand(e *env) *cobra.Command {
 				e.out.Say(change, " To take that up, publish again: ", e.commandLine("publish", shellWord(w.ID)))
 			}
 			for _, newer := range w.Outdated {
-				e.out.Say("The ", string(newer.Kind), " ", newer.Name, " has changed since. To take that up: ", e.commandLine("publish", shellWord(w.ID)))
+				e.out.Say(newer.Message, " To take that up: ", e.commandLine("republish", shellWord(w.ID)))
 			}
 		})
 	})

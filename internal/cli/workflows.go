@@ -29,6 +29,8 @@ func workflowRow(w app.ListedWorkflow) screen.Line {
 		}
 		if len(w.ChangedTools) > 0 {
 			version += ", tools changed: publish again"
+		} else if len(w.Outdated) > 0 {
+			version += ", outdated: republish"
 		}
 	}
 	return screen.Line{w.Name, w.Status, version, w.Trigger, screen.Dim(screen.Brief(w.Description, 50))}
@@ -46,9 +48,25 @@ func activateCommand(e *env) *cobra.Command {
 }
 
 func deactivateCommand(e *env) *cobra.Command {
-	return change(e, "deactivate NAME", "Keep a workflow from starting runs", "%s starts no more runs. Those under way go on.", api.Deactivate, byName)
+	return e.namingCallers(change(e, "deactivate NAME", "Keep a workflow from starting runs", "%s starts no more runs. Those under way go on.", api.Deactivate, byName))
 }
 
 func deleteCommand(e *env) *cobra.Command {
-	return guardedChange(e, "delete NAME", "Delete a workflow and its versions", "Deleted %s. Its runs are kept.", api.DeleteWorkflow, "pull")
+	return e.namingCallers(guardedChange(e, "delete NAME", "Delete a workflow and its versions", "Deleted %s. Its runs are kept.", api.DeleteWorkflow, "pull"))
+}
+
+// namingCallers makes a command that takes a workflow out of use say which others still run it.
+func (e *env) namingCallers(cmd *cobra.Command) *cobra.Command {
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		found, unknown := call(cmd.Context(), e, api.Callers, byName(args[0]))
+		if err := run(cmd, args); err != nil || unknown != nil { // nothing may keep a workflow from being stopped
+			return err
+		}
+		for _, caller := range found.Callers {
+			e.note(caller, " calls it, and goes on running its own copy.")
+		}
+		return nil
+	}
+	return cmd
 }

@@ -100,29 +100,6 @@ func (e *Engine) UsableSkill(ctx context.Context, name string) (*store.Skill, er
 	return k, err
 }
 
-// An Outdated is a skill or a library agent that has changed since a version pinned it.
-type Outdated struct {
-	Kind   check.Shared `json:"kind"`
-	Name   string       `json:"name"`
-	Pinned string       `json:"pinned"`
-	Latest string       `json:"latest"`
-}
-
-// Outdated lists what publishing again would renew.
-func (e *Engine) Outdated(ctx context.Context, program *machine.Program) (list []Outdated) {
-	now := e.pinner(ctx)
-	compare := func(kind check.Shared, pinned map[string]machine.Pin, latest *map[string]machine.Pin) {
-		for _, name := range slices.Sorted(maps.Keys(pinned)) {
-			if _, err := now.Find(kind, name); err == nil && (*latest)[name].Revision != pinned[name].Revision {
-				list = append(list, Outdated{kind, name, pinned[name].Revision, (*latest)[name].Revision})
-			}
-		}
-	}
-	compare(check.Skill, program.Pins.Skills, &now.pins.Skills)
-	compare(check.Agent, program.Pins.Agents, &now.pins.Agents)
-	return list
-}
-
 // UsedBy lists the published workflows that use something.
 func (e *Engine) UsedBy(ctx context.Context, kind check.Shared, name string) ([]string, error) {
 	return e.publishedWhere(ctx, func(p *machine.Program) bool { return uses(p, kind, name) })

@@ -34,15 +34,32 @@ func (e *Engine) Publishable(program *machine.Program) error {
 // Unpublishable warns of all for which a workflow that passes check would not be published. These
 // are no errors, since its file can still be run.
 func (e *Engine) Unpublishable(ctx context.Context, doc *workflow.Document, program *machine.Program) []Problem {
-	found := e.obstacles(program)
-	if err := e.Snapshot().keeper.Lacks(ctx, doc.Workflow); err != nil {
-		found = append(found, obstacle{workflow.Path{"trigger"}, err})
-	}
 	var warnings []workflow.Diagnostic
-	for _, o := range found {
+	for _, o := range e.allObstacles(ctx, program) {
 		warnings = append(warnings, warning(doc, o.at, CodeUnpublishable, "it cannot be published yet: "+e.secrets.Redact(o.err.Error())))
 	}
 	return append(Problems(doc, warnings), e.Unwatchable(ctx, doc)...)
+}
+
+// Obstacles says the same as Unpublishable, in a sentence each.
+func (e *Engine) Obstacles(ctx context.Context, program *machine.Program) (reasons []string) {
+	for _, o := range e.allObstacles(ctx, program) {
+		reasons = append(reasons, e.secrets.Redact(o.err.Error()))
+	}
+	return reasons
+}
+
+func (e *Engine) allObstacles(ctx context.Context, program *machine.Program) []obstacle {
+	found := e.obstacles(program)
+	if err := e.Snapshot().keeper.Lacks(ctx, program.Workflow); err != nil && !e.fakesTrigger(program.Workflow) {
+		found = append(found, obstacle{workflow.Path{"trigger"}, err})
+	}
+	return found
+}
+
+// fakesTrigger holds for mail in the demo, which has no inbox.
+func (e *Engine) fakesTrigger(w *workflow.Workflow) bool {
+	return e.demo && w.Trigger.Type == workflow.Email
 }
 
 // Unwatchable warns of each name in a failure trigger that no workflow has. One may have it later.

@@ -40,7 +40,7 @@ func (t Triggers) Status(stored store.Trigger) string {
 
 // Cursor says what a workflow's trigger lacks, and where it is to begin.
 func (t Triggers) Cursor(ctx context.Context, id string, w *workflow.Workflow) (string, error) {
-	if t.engine.demo && w.Trigger.Type == workflow.Email {
+	if t.engine.fakesTrigger(w) {
 		return "", nil
 	}
 	previous, err := t.engine.Store.Triggers.Get(ctx, id)

@@ -67,7 +67,7 @@ func (v *Vault) put(ctx context.Context, name, value string, replace bool) error
 	}
 	return v.store.ChangeSecrets(ctx, "secret.set", name, func(all Sealed) (Sealed, error) {
 		if all[name] != nil && !replace {
-			return nil, fault.New(fault.Stale, "there is already a secret called %s; nothing was stored", name)
+			return nil, fault.New(fault.Stale, "there is already a secret called %s", name)
 		}
 		return v.Seal(all, map[string]string{name: value})
 	})

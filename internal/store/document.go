@@ -22,6 +22,7 @@ type Document struct {
 	Warning  string
 	By       string
 	At       time.Time
+	OnlyNew  bool // written only: it may replace none
 }
 
 // A Passage is a piece of a document.
@@ -96,6 +97,8 @@ func (s *Library) PutDocument(c *Collection, d Document, passages []Passage, ter
 		switch {
 		case err == nil && c.Shelf == Bucket:
 			return nil
+		case err == nil && d.OnlyNew:
+			err = fault.New(fault.Stale, "there is already a document called %s", d.Name)
 		case err == nil:
 			err = removeDocument(ctx, tx, c, old)
 		case fault.CodeOf(err) == fault.NotFound:

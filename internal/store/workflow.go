@@ -43,6 +43,7 @@ type Version struct {
 	Program string
 	Cursor  string        // written only: where its trigger begins, unless it goes on from where it is
 	Permits []tool.Permit // written only: the allowances of any other end
+	Again   bool          // written only: it has the text of the active version before it, whatever the draft is
 	Edition
 }
 
@@ -157,20 +158,18 @@ func saveDraft(ctx context.Context, tx *session, id string, e Edition, was strin
 	return err
 }
 
-// Publish makes the draft, which must still be v's text, the next version, and activates the workflow.
+// Publish makes v the next version, and activates the workflow. Unless v is Again, the draft must still be its text.
 func (s *Workflows) Publish(id string, v Version, d AuditEntry) error {
 	defer s.triggers.republished.send()
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		if err := tx.inTurn(ctx, "published names"); err != nil {
 			return err
 		}
-		// An id comes first in a search, so even that of a draft would hide this name.
-		other, err := findWorkflow(ctx, tx, v.Name, true)
-		if err == nil && other.ID != id && (other.ID == v.Name || other.Published.Name == v.Name) {
-			return fault.New(fault.Conflict, "another workflow is called %s: choose another name", v.Name)
+		if err := nameFree(ctx, tx, id, v.Name); err != nil {
+			return err
 		}
-		moved, err := tx.exec(ctx, `UPDATE workflows SET version = $1, active = TRUE, design = '' WHERE id = $2 AND hash = $3 AND version = $4`,
-			v.Number, id, v.Hash, v.Number-1)
+		moved, err := tx.exec(ctx, `UPDATE workflows SET version = $1, active = TRUE, design = ''
+			WHERE id = $2 AND version = $4 AND CASE WHEN $5 THEN active ELSE hash = $3 END`, v.Number, id, v.Hash, v.Number-1, v.Again)
 		if err != nil {
 			return err
 		}
@@ -186,6 +185,20 @@ func (s *Workflows) Publish(id string, v Version, d AuditEntry) error {
 		return tx.do(ctx, `INSERT INTO versions (workflow, `+versionColumns+`, source) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
 			id, v.Number, v.Program, v.Name, v.Description, v.Trigger, v.Hash, v.By, millis(v.At), v.Source)
 	})
+}
+
+// NameFree says why a workflow could not be published under a name.
+func (s *Workflows) NameFree(ctx context.Context, id, name string) error {
+	return nameFree(ctx, s.reader, id, name)
+}
+
+func nameFree(ctx context.Context, s *session, id, name string) error {
+	// An id comes first in a search, so even that of a draft would hide this name.
+	other, err := findWorkflow(ctx, s, name, true)
+	if err == nil && other.ID != id && (other.ID == name || other.Published.Name == name) {
+		return fault.New(fault.Conflict, "another workflow is called %s: choose another name", name)
+	}
+	return nil
 }
 
 // Activate lets a published workflow start runs, or keeps it from that.

@@ -92,7 +92,10 @@ test("an admin manages users, tokens and secrets, and the audit log has it all",
   await expectAccessible(page);
   await press(page, "New secret");
   await submit(page, "Store", { Name: "shop", Value: "another" });
-  await expect(page.getByRole("dialog")).toContainText("There is already a secret called shop");
+  await expect(page.getByRole("dialog", { name: "Replace it?" })).toContainText("There is already a secret called shop");
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("dialog", { name: "Replace it?" })).toBeHidden();
+  await expect(page.getByLabel("Value")).toHaveValue("another");
   await complete(page, "Cancel");
 
   await visit(page, "Audit log");

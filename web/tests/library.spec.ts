@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, expectAccessible, test, turns } from "./harness";
-import { act, choose, complete, press, row, submit, visit } from "./screens";
+import { act, choose, complete, press, replace, row, submit, visit } from "./screens";
 
 const skill = (rule: string) => `---\nname: returns\ndescription: How the shop handles returns and refunds.\n---\n# Returns\n\n${rule}\n`;
 
@@ -36,6 +36,13 @@ test("a skill is uploaded, read, replaced and deleted", async ({ page, pawl }) =
 
   await visit(page, "Skills");
   await pawl.publish("support", "name: support\nsteps:\n  answer: {agent: Answer., skills: [returns]}\n");
+  await press(page, "Add a skill");
+  await page.getByText("A file", { exact: true }).click();
+  await choose(page, page.getByLabel("A zip file, or a SKILL.md"), { "SKILL.md": skill("Refuse.") });
+  await submit(page, "Add");
+  await replace(page, /already a skill called returns.*used by support/);
+  await expect(page.getByText("Refuse.")).toBeVisible();
+  await visit(page, "Skills");
   await act(page, "returns", "Delete");
   await expect(page.getByRole("dialog")).toContainText("It is in use by support");
   await complete(page, "Delete anyway");
@@ -103,6 +110,9 @@ test("documents are added to a collection and found", async ({ page, pawl }) => 
 
   await page.getByRole("searchbox").fill("how long is the warranty?");
   await expect(page.getByRole("article").first()).toContainText("two years");
+  await choose(page, page.getByRole("button", { name: "Add documents" }), { "warranty.txt": "The warranty lasts five years." });
+  await replace(page, "already a document called warranty.txt");
+  await expect(page.getByRole("article").first()).toContainText("five years");
   await page.getByRole("searchbox").clear();
   await act(page, "warranty.txt", "Delete");
   await complete(page, "Delete");
@@ -178,4 +188,19 @@ test("a library agent is made, and a workflow runs with it", async ({ page, pawl
   pawl.model = ({ text, tools }) => ({ text: `${text.includes("Be brief.")} ${tools.filter((tool) => tool.startsWith("shop"))}` });
   await pawl.publish("ask", "name: ask\nsteps:\n  answer: {agent: Answer., use: clerk}\n");
   expect((await pawl.run("ask")).answer).toMatch(/^true shop.+get_order$/);
+
+  await pawl.publish("a-caller", "name: a-caller\nsteps:\n  call: {action: workflow.ask}\n");
+  await press(page, "clerk");
+  await complete(page, "Save", { Instruction: "Be short." });
+  await visit(page, "Workflows");
+  await expect(row(page, "a-caller")).toContainText("Outdated");
+  await press(page, "Republish…");
+  await expect(page.getByRole("dialog").getByRole("listitem")).toHaveText([/^ask becomes version 2/, /^a-caller.*clerk, which ask uses/]);
+  await expectAccessible(page);
+  await complete(page, "Republish 2 workflows");
+  await expect(page.getByText("Outdated", { exact: true })).toHaveCount(0);
+  pawl.model = ({ text }) => ({ text: String(text.includes("Be short.")) });
+  expect(JSON.stringify(await pawl.run("a-caller"))).toContain('"answer":"true"');
+  await act(page, "ask", "Deactivate");
+  await expect(page.getByRole("dialog")).toContainText("It is called by a-caller");
 });

@@ -26,6 +26,14 @@ export async function complete(page: Page, verb: string, texts?: Record<string, 
   await expect(page.getByRole("dialog")).toBeHidden();
 }
 
+/** Agrees to replace what the question names. */
+export async function replace(page: Page, named: string | RegExp) {
+  const question = page.getByRole("dialog", { name: /^Replace/ });
+  await expect(question).toContainText(named);
+  await press(question, "Replace");
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+}
+
 /** Answers the file chooser that a button opens. */
 export async function choose(page: Page, button: Locator, files: Record<string, string | Buffer> | string) {
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button.click()]);

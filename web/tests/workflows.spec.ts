@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, expectAccessible, test } from "./harness";
-import { act, choose, complete, press, row, submit, visit } from "./screens";
+import { act, choose, complete, press, replace, row, submit, visit } from "./screens";
 
 const lookup = (order: string) => `# Kept as it is.
 name: lookup
@@ -21,6 +21,12 @@ test("workflows are made, found, paused and deleted", async ({ page, pawl }) => 
   await page.getByRole("button", { name: /^refund/ }).click();
   await complete(page, "Create", { Name: "returns" });
   await expect(page).toHaveURL("/workflows/returns");
+  await press(page, "Publish");
+  await expect(page.getByRole("dialog")).toContainText("It cannot be published yet");
+  await expect(page.getByRole("button", { name: "Publish version 1" })).toBeDisabled();
+  await pawl.save("new", "name: new\n");
+  await page.goto("/workflows/new");
+  await expect(page.getByRole("button", { name: "Publish" })).toBeVisible();
 
   await page.goto("/new-workflow");
   await page.getByRole("button", { name: /^Blank/ }).click();
@@ -33,6 +39,9 @@ test("workflows are made, found, paused and deleted", async ({ page, pawl }) => 
   await pawl.api("POST /workflows/lookup/publish");
 
   await page.goto("/workflows");
+  await choose(page, page.getByRole("button", { name: "Upload a file" }), { "lookup.yaml": lookup("A-1001") });
+  await replace(page, /already a workflow called lookup.*Looks an order up/);
+  await visit(page, "Workflows");
   await act(page, "lookup", "Deactivate");
   await complete(page, "Deactivate");
   await expect(row(page, "lookup")).toContainText("Deactivated");
@@ -58,8 +67,14 @@ test("publishing shows the diff and the replay, and a version is restored", asyn
   await expect(dialog.getByRole("button", { name: "Publish version 2" })).toBeDisabled();
   await complete(page, "Cancel");
 
-  await pawl.save("lookup", lookup("A-1002").replace(/description.*\n/, ""));
+  await pawl.save("lookup", `${lookup("A-1001")}# Harmless.\n`);
   await press(page, "Publish");
+  await expect(dialog).toContainText("1 run the same");
+  await pawl.save("lookup", lookup("A-1002").replace(/description.*\n/, ""));
+  await expect(dialog).toContainText("has changed since this was shown");
+  await expect(dialog).not.toContainText("1 run the same");
+  await expect(dialog.getByRole("button", { name: "Publish version 2" })).toBeDisabled();
+  await press(dialog, "Show the latest");
   await expect(dialog.getByRole("deletion").last()).toHaveText(/A-1001/);
   await expect(dialog.getByRole("insertion").first()).toHaveText(/A-1002/);
   await expect(dialog).toContainText("1 warning");

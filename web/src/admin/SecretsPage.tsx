@@ -2,7 +2,7 @@ import { Code, Textarea, TextInput } from "@mantine/core";
 import { IconLock, IconPencil, IconTrash } from "@tabler/icons-react";
 import { useState } from "react";
 import { change, useApi } from "@/api";
-import { confirm, EmptyState, FormModal, Listing, NewButton, notify, notifyError, PageHeader, Subject, When } from "@/ui";
+import { addOrReplace, confirm, EmptyState, FormModal, Listing, NewButton, notify, notifyError, PageHeader, Subject, When } from "@/ui";
 
 function remove(name: string) {
   const run = () => change("DELETE /secrets/{name}", { path: { name } }).catch(notifyError);
@@ -16,8 +16,9 @@ export default function SecretsPage() {
 
   async function submit({ name: typed = "", value = "" }: Record<string, string>) {
     const name = editing?.name ?? typed.trim();
-    const header = editing?.name ? {} : { "If-None-Match": "*" };
-    await change("PUT /secrets/{name}", { path: { name }, header, body: { value: value.replace(/\r?\n$/, "") } });
+    const put = (header?: Record<string, string>) =>
+      change("PUT /secrets/{name}", { path: { name }, header, body: { value: value.replace(/\r?\n$/, "") } });
+    await (editing?.name ? put() : addOrReplace("Its value is lost, and whatever names it uses yours.", put));
     notify(`${name} is stored.`);
   }
 

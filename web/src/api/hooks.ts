@@ -26,9 +26,9 @@ export const queries: QueryClient = new QueryClient({
   },
 });
 
-/** Reads again whatever is shown from routes whose path starts with one of these, such as "/runs". */
+/** Reads again whatever is shown from routes whose path starts with one of these, such as "/runs". A search reads by POST. */
 export const refresh = (...paths: string[]) =>
-  queries.invalidateQueries({ predicate: ({ queryKey }) => paths.some((path) => String(queryKey[0]).startsWith(`GET ${path}`)) });
+  queries.invalidateQueries({ predicate: ({ queryKey }) => paths.some((path) => String(queryKey[0]).includes(` ${path}`)) });
 
 type Options<R extends Route> = Omit<UseQueryOptions<Output<R>>, "queryKey" | "queryFn">;
 

@@ -1264,6 +1264,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/republish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the outdated workflows, each after those that it calls */
+        get: operations["outdated"];
+        put?: never;
+        /** Publish the outdated workflows again */
+        post: operations["republish"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/requests": {
         parameters: {
             query?: never;
@@ -2044,6 +2062,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/workflows/{name}/callers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Name the published workflows that call one */
+        get: operations["callers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/workflows/{name}/chat": {
         parameters: {
             query?: never;
@@ -2205,7 +2240,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Say what publishing the draft would do */
+        get: operations["review"];
         put?: never;
         /** Publish the draft */
         post: operations["publish"];
@@ -2447,6 +2483,9 @@ export interface components {
         BuiltinApps: {
             apps: components["schemas"]["AppsDescription"][];
         };
+        Callers: {
+            callers: string[];
+        };
         Catalog: {
             services: components["schemas"]["Service"][];
         };
@@ -2647,6 +2686,7 @@ export interface components {
             id: string;
             name: string;
             next?: string;
+            outdated?: components["schemas"]["Outdated"][];
             /** @enum {string} */
             status: "generating" | "failed" | "draft" | "published" | "modified";
             /** @enum {string} */
@@ -2680,6 +2720,7 @@ export interface components {
             run: string;
             /** @enum {string} */
             status: "working" | "done" | "failed" | "stopped";
+            sums_up?: boolean;
             undone_by?: string;
         };
         DiagramCanvas: {
@@ -3478,6 +3519,7 @@ export interface components {
             etag?: string;
             id: string;
             name: string;
+            outdated?: components["schemas"]["Outdated"][];
             /** @enum {string} */
             status: "generating" | "failed" | "draft" | "published" | "modified";
             /** @enum {string} */
@@ -3601,8 +3643,10 @@ export interface components {
         Outdated: {
             kind: string;
             latest: string;
+            message: string;
             name: string;
             pinned: string;
+            via?: string;
         };
         Outlined: {
             canvas?: components["schemas"]["DiagramCanvas"];
@@ -3681,6 +3725,17 @@ export interface components {
             runs: components["schemas"]["TrialComparison"][];
             same: number;
         };
+        Republication: {
+            etag: string;
+            workflows: components["schemas"]["Republished"][];
+        };
+        Republished: {
+            error?: string;
+            id: string;
+            name: string;
+            outdated: components["schemas"]["Outdated"][];
+            version: number;
+        };
         Request: {
             allowance?: string;
             answer?: components["schemas"]["JournalAnswer"];
@@ -3755,6 +3810,17 @@ export interface components {
         };
         RequestGroups: {
             groups: components["schemas"]["RequestGroup"][];
+        };
+        Review: {
+            changed_tools: string[];
+            diagnostics: components["schemas"]["Problem"][];
+            diff: string;
+            etag: string;
+            id: string;
+            obstacles: string[];
+            outdated: components["schemas"]["Outdated"][];
+            renewed: components["schemas"]["Outdated"][];
+            version: number;
         };
         Run: {
             answer: string | null;
@@ -7254,6 +7320,7 @@ export interface operations {
             };
             header?: {
                 "Idempotency-Key"?: string;
+                "If-None-Match"?: string;
             };
             path: {
                 name: string;
@@ -8206,6 +8273,77 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StoreRecovery"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    outdated: {
+        parameters: {
+            query?: {
+                workflows?: string[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Republication"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    republish: {
+        parameters: {
+            query?: never;
+            header?: {
+                "If-Match"?: string;
+                "If-None-Match"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    workflows?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Republication"];
                 };
             };
             /** @description A problem */
@@ -10338,6 +10476,37 @@ export interface operations {
             };
         };
     };
+    callers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Callers"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
     chat: {
         parameters: {
             query?: {
@@ -10723,6 +10892,38 @@ export interface operations {
             };
         };
     };
+    review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
     publish: {
         parameters: {
             query?: never;
@@ -10762,7 +10963,10 @@ export interface operations {
     replay: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                "If-Match"?: string;
+                "If-None-Match"?: string;
+            };
             path: {
                 name: string;
             };

@@ -1,7 +1,7 @@
 import { Textarea } from "@mantine/core";
-import { api, change, type Schema } from "@/api";
+import { api, change, refresh, type Schema } from "@/api";
 import { LibraryAgentDialog } from "@/dialogs/LibraryAgentDialog";
-import { FormModal, formatList, notify } from "@/ui";
+import { addOrReplace, FormModal, formatList, notify } from "@/ui";
 
 export type Agent = Schema<"Agent">;
 
@@ -14,9 +14,12 @@ export async function openAgent(name?: string): Promise<Opened> {
 }
 
 async function save(name: string, source: string, etag?: string) {
-  const header = etag ? { "If-Match": etag } : { "If-None-Match": "*" };
-  const { used_by = [], diagnostics = [] } = await change("PUT /agents/{name}", { path: { name }, header, body: source });
-  const next = used_by.length > 0 ? ` Publish ${formatList(used_by)} again to take up the change.` : "";
+  const put = (header: Record<string, string>) => change("PUT /agents/{name}", { path: { name }, header, body: source });
+  const { used_by = [], diagnostics = [] } = await (etag
+    ? put({ "If-Match": etag })
+    : addOrReplace("Yours takes its place. Published versions keep their copy.", put));
+  void refresh("/republish");
+  const next = used_by.length > 0 ? ` Republish to bring the change to ${formatList(used_by)}.` : "";
   notify([`${name} is saved.${next}`, ...diagnostics.map(({ message }) => `Warning: ${message}.`)].join(" "));
 }
 

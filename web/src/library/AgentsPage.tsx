@@ -2,6 +2,7 @@ import { IconCode, IconPencil, IconRobot } from "@tabler/icons-react";
 import { useState } from "react";
 import { usePages } from "@/api";
 import { Aside, EmptyState, Listing, NewButton, notifyError, PageHeader, Subject, When } from "@/ui";
+import { OutdatedNotice } from "@/workflows/Republish";
 import { type Agent, AgentDialog, AgentText, type Opened, openAgent } from "./AgentDialog";
 import { removal } from "./shelf";
 
@@ -15,6 +16,7 @@ export default function AgentsPage() {
       <PageHeader title="Library agents" description="An instruction, a model, tools and knowledge that several workflows share.">
         <NewButton onClick={() => edit()}>New agent</NewButton>
       </PageHeader>
+      <OutdatedNotice />
       <Listing
         {...list}
         label="Library agents"

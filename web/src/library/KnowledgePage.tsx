@@ -1,7 +1,7 @@
 import { Alert, Button, Card, Drawer, FileButton, Stack, Text } from "@mantine/core";
 import { IconFiles, IconSearchOff, IconTrash, IconUpload } from "@tabler/icons-react";
 import { type DragEvent, useRef, useState } from "react";
-import { change, type Schema, useApi, usePages } from "@/api";
+import { change, hasCode, type Schema, useApi, usePages } from "@/api";
 import {
   Aside,
   confirm,
@@ -12,9 +12,11 @@ import {
   Listing,
   Loaded,
   More,
+  mayReplace,
   messageOf,
   notify,
   notifyError,
+  onlyNew,
   plural,
   Subject,
   TextFilter,
@@ -25,21 +27,29 @@ import {
 import { CollectionHeader } from "./collections";
 import { useName } from "./shelf";
 
-/** Adds files one after another. One that cannot be read holds up no other. */
+/** Adds files one after another. One that cannot be read holds up no other, and one question covers all names that are taken. */
 function useUploads(name: string) {
   const [waiting, setWaiting] = useState(0);
   const [failures, setFailures] = useState<string[]>([]);
   async function upload(files: File[]) {
     setFailures([]);
-    setWaiting((count) => count + files.length);
     const changes: string[] = [];
-    for (const file of files) {
-      await change("POST /knowledge/{name}/documents", { path: { name }, query: { document: file.name }, body: file }).then(
-        (added) => changes.push(added.change),
-        (error) => setFailures((all) => [...all, error.message.includes(file.name) ? error.message : `${file.name}: ${messageOf(error)}`]),
-      );
-      setWaiting((count) => count - 1);
+    const taken = new Map<File, Error>();
+    async function add(files: File[], header?: typeof onlyNew) {
+      setWaiting((count) => count + files.length);
+      for (const file of files) {
+        await change("POST /knowledge/{name}/documents", { path: { name }, query: { document: file.name }, header, body: file }).then(
+          (added) => changes.push(added.change),
+          (error) =>
+            hasCode(error, "stale")
+              ? taken.set(file, error)
+              : setFailures((all) => [...all, error.message.includes(file.name) ? error.message : `${file.name}: ${messageOf(error)}`]),
+        );
+        setWaiting((count) => count - 1);
+      }
     }
+    await add(files, onlyNew);
+    if (taken.size > 0 && (await mayReplace([...taken.values()], "Agents then find only the new text."))) await add([...taken.keys()]);
     const counts = [...new Set(changes)].map((how) => `${plural(changes.filter((each) => each === how).length, "document")} ${how}`);
     if (counts.length > 0) notify(`${counts.join(", ")}.`);
   }

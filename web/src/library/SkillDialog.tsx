@@ -3,7 +3,7 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 import { change, useApi } from "@/api";
 import { useMe } from "@/session/me";
-import { base64, FormModal } from "@/ui";
+import { addOrReplace, base64, FormModal } from "@/ui";
 import { pageOf } from "./shelf";
 import type { Skill } from "./skills";
 
@@ -32,7 +32,10 @@ export function SkillDialog({ skill, onClose }: { skill?: Skill; onClose: () => 
 
   async function submit({ name = skill?.name, url, ref, path, secret, user }: Record<string, string>) {
     const body = { name, url, ref, path, secret, user, ...(way !== "git" && (await contentOf(files))) };
-    await navigate(pageOf("skills", (await change("POST /skills", { header: { "If-Match": etag }, body })).name));
+    const post = (header: Record<string, string>) => change("POST /skills", { header, body });
+    const consequence = "Yours takes its place. Published versions keep their revision. To have both, give yours another name.";
+    const saved = await (etag ? post({ "If-Match": etag }) : addOrReplace(consequence, post));
+    await navigate(pageOf("skills", saved.name));
   }
 
   function choose(other: string) {

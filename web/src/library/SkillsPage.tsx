@@ -2,6 +2,7 @@ import { IconSchool } from "@tabler/icons-react";
 import { useState } from "react";
 import { usePages } from "@/api";
 import { Aside, type Column, EmptyState, Listing, NewButton, PageHeader, Subject, When } from "@/ui";
+import { OutdatedNotice } from "@/workflows/Republish";
 import { SkillDialog } from "./SkillDialog";
 import { pageOf, removal } from "./shelf";
 import { renewals, type Skill, SkillStatus } from "./skills";
@@ -28,6 +29,7 @@ export default function SkillsPage() {
       <PageHeader title="Skills" description="Guides that agents read when they need them. A skill never grants a tool.">
         <NewButton onClick={() => edit({})}>Add a skill</NewButton>
       </PageHeader>
+      <OutdatedNotice />
       <Listing
         {...list}
         label="Skills"

@@ -3,7 +3,7 @@ import { IconBooks, IconBucket, IconPencil, IconRefresh } from "@tabler/icons-re
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import { change, type Schema } from "@/api";
-import { ActionMenu, FormModal, notify, notifyError, PageHeader } from "@/ui";
+import { ActionMenu, addOrReplace, FormModal, notify, notifyError, PageHeader } from "@/ui";
 import { pageOf, removal, UsedBy } from "./shelf";
 
 export type Collection = Schema<"Collection">;
@@ -49,8 +49,10 @@ export function CollectionDialog({ kind, collection, onClose }: { kind: Kind; co
   const navigate = useNavigate();
   const [etag] = useState(collection?.etag); // of the description that the form began with
   async function submit({ name = collection?.name ?? "", description }: Record<string, string>) {
-    const header = etag ? { "If-Match": etag } : { "If-None-Match": "*" };
-    const saved = await change(`PUT /${kind}/{name}`, { path: { name: name.trim() }, header, body: { description } });
+    const put = (header: Record<string, string>) =>
+      change(`PUT /${kind}/{name}`, { path: { name: name.trim() }, header, body: { description } });
+    const consequence = `Your description takes the place of its own. Its ${shelves[kind].items.toLowerCase()} stay.`;
+    const saved = await (etag ? put({ "If-Match": etag }) : addOrReplace(consequence, put));
     if (!collection) await navigate(pageOf(kind, saved.name));
   }
   return (

@@ -60,19 +60,16 @@ export function DiffLines({ lines }: { lines: Line[] }) {
 /** Compares two texts of a workflow: by default the published version and the draft. */
 export function Comparison({ name, from, to }: { name: string; from?: number; to?: number }) {
   const query = useApi("GET /workflows/{name}/diff", { path: { name }, query: { from, to } }, { gcTime: 0 });
-  const lines = useMemo(() => linesOf(query.data?.diff ?? ""), [query.data]);
+  return <Loaded query={query}>{({ diff }) => <Diff diff={diff} />}</Loaded>;
+}
+
+export function Diff({ diff }: { diff: string }) {
+  const lines = useMemo(() => linesOf(diff), [diff]);
+  if (lines.length === 0) return <Aside>The two texts are the same.</Aside>;
   return (
-    <Loaded query={query}>
-      {() =>
-        lines.length === 0 ? (
-          <Aside>The two texts are the same.</Aside>
-        ) : (
-          <>
-            <DiffCounts lines={lines} />
-            <DiffLines lines={lines} />
-          </>
-        )
-      }
-    </Loaded>
+    <>
+      <DiffCounts lines={lines} />
+      <DiffLines lines={lines} />
+    </>
   );
 }

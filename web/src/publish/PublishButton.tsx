@@ -9,7 +9,7 @@ export function PublishButton() {
   const { reload } = useDraft();
   const [state, setState] = useState<"closed" | "opening" | "open">("closed");
 
-  // What is shown must be what the server holds: a skill may have changed, or someone else the draft.
+  // What is typed must be saved before the server reviews the draft.
   async function open() {
     setState("opening");
     try {

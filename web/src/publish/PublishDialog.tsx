@@ -1,89 +1,103 @@
-import { Alert, Button, Group, List, Modal, Stack, Text, Title } from "@mantine/core";
-import { IconAlertTriangle, IconRefresh } from "@tabler/icons-react";
-import type { ReactNode } from "react";
-import { hasCode, type Schema, useAction } from "@/api";
+import { Alert, Button, Group, Modal, Stack, Title } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import { hasCode, useAction, useApi } from "@/api";
 import { useDraft } from "@/draft";
-import { Aside, ErrorNote, messageOf, notify, notifyError, plural } from "@/ui";
-import { Comparison } from "./DiffView";
+import { Aside, ErrorNote, Loaded, notify, notifyError } from "@/ui";
+import { RepublishDialog } from "@/workflows/Republish";
+import { Diff } from "./DiffView";
 import { DiscardButton } from "./DiscardButton";
+import { Findings, problemsOf } from "./Findings";
 import { ReplayResult } from "./ReplayResult";
 
 export function PublishDialog({ onClose }: { onClose: () => void }) {
-  const { workflow, diagnostics, reload } = useDraft();
-  const { id: name, etag, version, status, active, outdated = [], changed_tools = [] } = workflow;
+  const { workflow } = useDraft();
+  const [first, republishFirst] = useState<string[]>();
+  if (first) return <RepublishDialog workflows={first} onClose={() => republishFirst(undefined)} />;
+  return (
+    <Modal opened size="xl" title={`Publish ${workflow.name}`} onClose={onClose}>
+      <Reviewing name={workflow.id} onRepublish={republishFirst} onClose={onClose} />
+    </Modal>
+  );
+}
+
+type Props = { name: string; onRepublish: (workflows: string[]) => void; onClose: () => void };
+
+/** Holds one review still until the user asks for the next. The server replays and publishes only that one. */
+function Reviewing({ name, onRepublish, onClose }: Props) {
+  const { workflow, reload } = useDraft();
+  const query = useApi("GET /workflows/{name}/publish", { path: { name } }, { gcTime: 0, refetchInterval: 3000 });
+  const [held, hold] = useState(query.data);
+  if (query.data && !held) hold(query.data);
   const publish = useAction("POST /workflows/{name}/publish", (published) => {
     notify(`Version ${published.version} is published.`);
     for (const { code, message } of published.diagnostics) if (code === "no-approver" || code === "no-starter") notifyError(message);
     onClose();
     void reload();
   });
-  const errors = diagnostics.filter(({ severity }) => severity === "error");
-  const warnings = diagnostics.filter(({ severity }) => severity === "warning");
-  const next = (version ?? 0) + 1;
+  const same = query.data?.etag === held?.etag;
+  const overtaken = hasCode(publish.error, "stale") || (!same && !publish.isPending);
+
+  async function lookAgain() {
+    hold((await query.refetch()).data);
+    publish.reset();
+    await reload();
+  }
+
   return (
-    <Modal opened size="xl" title={`Publish ${workflow.name}`} onClose={onClose}>
-      <Stack key={etag}>
-        <Aside>
-          {status === "published" && outdated.length + changed_tools.length === 0
-            ? `The draft is the same as version ${version}. Publishing again takes up changes in the tools and workflows that it calls.`
-            : `New runs will use version ${next}. Runs that have started keep theirs.`}
-          {version != null && !active && " Publishing also activates the workflow."}
-        </Aside>
-        <Findings color="red" title={`Mend ${plural(errors.length, "error")} first`} problems={errors} />
-        <Findings color="yellow" title={plural(warnings.length, "warning")} problems={warnings} />
-        {changed_tools.length > 0 && (
-          <Alert
-            color="yellow"
-            p="sm"
-            icon={<IconRefresh size={18} />}
-            title={`The tools of version ${version} have changed: publish again`}
-          >
-            <List size="sm">
-              {changed_tools.map((change) => (
-                <List.Item key={change}>{change}</List.Item>
-              ))}
-            </List>
-          </Alert>
-        )}
-        {outdated.length > 0 && (
-          <Alert color="blue" p="sm" icon={<IconRefresh size={18} />} title={`Changed in the library since version ${version}`}>
-            <List size="sm">
-              {outdated.map(({ kind, name, pinned, latest }) => (
-                <List.Item key={`${kind} ${name}`}>
-                  The {kind} <b>{name}</b> goes from revision {pinned.slice(0, 7)} to {latest.slice(0, 7)}.
-                </List.Item>
-              ))}
-            </List>
-          </Alert>
-        )}
-        {status !== "published" && (
-          <Part title={version ? `Changes since version ${version}` : "The first version"}>
-            <Comparison name={name} />
-          </Part>
-        )}
-        {version != null && errors.length === 0 && (
-          <Part title="Replay of the latest runs">
-            <ReplayResult name={name} />
-          </Part>
-        )}
-        <ErrorNote error={publish.error} />
-        <Group gap="xs" className="publish-footer">
-          <DiscardButton onDone={onClose} />
-          <Button variant="default" ml="auto" onClick={onClose}>
-            Cancel
-          </Button>
-          <Button
-            disabled={errors.length > 0}
-            loading={publish.isPending}
-            onClick={() =>
-              publish.mutate({ path: { name }, header: { "If-Match": etag } }, { onError: (error) => hasCode(error, "stale") && reload() })
-            }
-          >
-            Publish version {next}
-          </Button>
-        </Group>
-      </Stack>
-    </Modal>
+    <Loaded query={{ data: same ? query.data : held, error: query.error }}>
+      {(review) => {
+        const { etag, version, diff, obstacles, renewed, outdated, changed_tools } = review;
+        const faulty = problemsOf(review, "error").length > 0;
+        return (
+          <Stack>
+            <Aside>
+              {diff === "" && renewed.length + changed_tools.length === 0
+                ? `The draft is the same as version ${version - 1}.`
+                : `New runs will use version ${version}. Runs that have started keep theirs.`}
+              {version > 1 && !workflow.active && " Publishing also activates the workflow."}
+            </Aside>
+            <Findings review={review} onRepublish={() => onRepublish(outdated.flatMap(({ via }) => via ?? []))} />
+            {diff && (
+              <Part title={version > 1 ? `Changes since version ${version - 1}` : "The first version"}>
+                <Diff key={etag} diff={diff} />
+              </Part>
+            )}
+            {version > 1 && !faulty && !overtaken && (
+              <Part title="Replay of the latest runs">
+                <ReplayResult key={etag} name={name} etag={etag} />
+              </Part>
+            )}
+            <Stack gap="xs" className="publish-footer">
+              {overtaken ? (
+                <Alert color="yellow" p="sm">
+                  <Group justify="space-between" gap="xs">
+                    The draft or something that it uses has changed since this was shown.
+                    <Button variant="default" size="compact-sm" onClick={() => lookAgain().catch(notifyError)}>
+                      Show the latest
+                    </Button>
+                  </Group>
+                </Alert>
+              ) : (
+                <ErrorNote error={publish.error} />
+              )}
+              <Group gap="xs">
+                {!overtaken && <DiscardButton onDone={onClose} />}
+                <Button variant="default" ml="auto" onClick={onClose}>
+                  Cancel
+                </Button>
+                <Button
+                  disabled={faulty || obstacles.length > 0 || overtaken}
+                  loading={publish.isPending}
+                  onClick={() => publish.mutate({ path: { name }, header: { "If-Match": etag } })}
+                >
+                  Publish version {version}
+                </Button>
+              </Group>
+            </Stack>
+          </Stack>
+        );
+      }}
+    </Loaded>
   );
 }
 
@@ -93,19 +107,5 @@ function Part({ title, children }: { title: string; children: ReactNode }) {
       <Title order={3}>{title}</Title>
       {children}
     </Stack>
-  );
-}
-
-function Findings({ color, title, problems }: { color: string; title: string; problems: Schema<"Problem">[] }) {
-  if (problems.length === 0) return null;
-  return (
-    <Alert color={color} p="sm" icon={<IconAlertTriangle size={18} />} title={title}>
-      {problems.map(({ line, column, step, message }) => (
-        <Text key={`${line}:${column} ${message}`} size="sm" mb={4} style={{ overflowWrap: "anywhere" }}>
-          {step && <b>{step}: </b>}
-          {messageOf(message)}
-        </Text>
-      ))}
-    </Alert>
   );
 }

@@ -4,10 +4,14 @@ import { useApi } from "@/api";
 import { Aside, ErrorNote, placeOf, plural, StatusBadge } from "@/ui";
 
 /** Says what the draft would have done in the latest real runs. It spends nothing on a model unless asked to. */
-export function ReplayResult({ name }: { name: string }) {
+export function ReplayResult({ name, etag }: { name: string; etag: string }) {
   const [offline, setOffline] = useState(true);
   const once = { gcTime: 0, staleTime: "static", retry: false } as const;
-  const { data, error } = useApi("POST /workflows/{name}/replay", { path: { name }, body: { offline } }, once);
+  const { data, error } = useApi(
+    "POST /workflows/{name}/replay",
+    { path: { name }, header: { "If-Match": etag }, body: { offline } },
+    once,
+  );
   if (error) return <ErrorNote error={error} />;
   if (!data) {
     return (

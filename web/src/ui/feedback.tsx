@@ -38,9 +38,12 @@ export const notify = (message: string) => void notifications.show({ message, cl
 export const notifyError = (error: unknown) =>
   void notifications.show({ message: messageOf(error), color: "red", autoClose: 10_000, closeButtonProps, withBorder: true });
 
+/** With this on the focused button, Escape reaches no dialog beneath. */
+const keepsEscape = { "data-mantine-stop-propagation": true };
+
 /** Asks before something that cannot be undone. `verb` labels the button that does it. */
-export function confirm(title: string, consequence: ReactNode, verb: string, onConfirm: () => void) {
-  modals.openConfirmModal({
+export function confirm(title: string, consequence: ReactNode, verb: string, onConfirm: () => void, onClose?: () => void) {
+  const id = modals.openConfirmModal({
     title,
     children: (
       <Text component="div" size="sm">
@@ -48,7 +51,23 @@ export function confirm(title: string, consequence: ReactNode, verb: string, onC
       </Text>
     ),
     labels: { confirm: verb, cancel: "Cancel" },
-    confirmProps: { color: "red" },
+    confirmProps: { color: "red", ...keepsEscape },
+    cancelProps: keepsEscape,
+    closeButtonProps: { "aria-label": "Close", ...keepsEscape },
+    onKeyDown: ({ key }) => key === "Escape" && modals.close(id),
     onConfirm,
+    onClose,
   });
 }
+
+/** Is `confirm` for work that waits for the answer. */
+export const agrees = (title: string, consequence: ReactNode, verb: string) =>
+  new Promise<boolean>((answer) =>
+    confirm(
+      title,
+      consequence,
+      verb,
+      () => answer(true),
+      () => answer(false),
+    ),
+  );

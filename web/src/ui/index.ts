@@ -12,5 +12,6 @@ export * from "./Loaded";
 export * from "./Markdown";
 export * from "./PageHeader";
 export * from "./RelativeTime";
+export * from "./replace";
 export * from "./useMinWidth";
 export * from "./Values";

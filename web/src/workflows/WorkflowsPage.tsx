@@ -6,6 +6,7 @@ import { usePages } from "@/api";
 import { Aside, type Column, EmptyState, Listing, PageHeader, SelectFilter, Subject, TextFilter, useFilters, When } from "@/ui";
 import { actionsOn, linksOf, uploadWorkflow } from "./actions";
 import { builderOf, type Listed, statuses, TriggerLabel, WorkflowStatus } from "./looks";
+import { OutdatedNotice } from "./Republish";
 
 const columns: Column<Listed>[] = [
   {
@@ -58,6 +59,7 @@ export default function WorkflowsPage() {
         </FileButton>
         {newWorkflow}
       </PageHeader>
+      <OutdatedNotice />
       <Group gap="xs" mb="md">
         <TextFilter name="search" hint="Search workflows" />
         <SelectFilter name="status" hint="Status" unset="Any status" labels={statusLabels} />

@@ -1,6 +1,6 @@
 import { IconDownload, IconList, IconPlayerPause, IconPlayerPlay, IconTrash } from "@tabler/icons-react";
 import { api, change, hasCode } from "@/api";
-import { type Action, base64, confirm, download, fromBase64, notify, notifyError } from "@/ui";
+import { type Action, base64, confirm, download, formatList, fromBase64, mayReplace, notify, notifyError } from "@/ui";
 import type { Listed } from "./looks";
 
 /** Saves a draft or a version as the file that it came from, in whatever encoding. */
@@ -14,8 +14,8 @@ export async function uploadWorkflow(file: File, open: (name: string) => void, r
     open((await change("POST /workflows", { body: { file: file.name, content: await base64(file), replace } })).id);
   } catch (error) {
     if (!hasCode(error, "conflict")) return notifyError(error);
-    const consequence = `A workflow has the name that ${file.name} gives. The file takes the place of its draft. Its published versions stay.`;
-    confirm("Replace the draft?", consequence, "Replace", () => uploadWorkflow(file, open, true));
+    if (await mayReplace([error], `${file.name} takes the place of its draft. Its published versions stay.`))
+      await uploadWorkflow(file, open, true);
   }
 }
 
@@ -30,7 +30,16 @@ export const linksOf = ({ id, active }: Listed, navigate: (to: string) => unknow
   { label: "See its runs", icon: IconList, run: () => navigate(`/runs?${new URLSearchParams({ workflow: id })}`) },
 ];
 
-export function actionsOn({ id, name, version, active, etag }: Listed): (Action | false)[] {
+/** Asks before a workflow is taken out of use, and names the workflows that call it. */
+async function confirmFor({ id, name }: Listed, verb: string, consequence: string, run: () => void) {
+  // Nothing may keep a workflow from being stopped.
+  const { callers } = await api("GET /workflows/{name}/callers", { path: { name: id } }).catch(() => ({ callers: [] }));
+  const called = ` It is called by ${formatList(callers)}. A caller goes on running its own copy, but cannot be published again without it.`;
+  confirm(`${verb} ${name}?`, consequence + (callers.length > 0 ? called : ""), verb, run);
+}
+
+export function actionsOn(workflow: Listed): (Action | false)[] {
+  const { id, name, version, active, etag } = workflow;
   const path = { name: id };
   const activate = () => change("POST /workflows/{name}/activate", { path }).then(() => notify(`${name} starts runs again.`), notifyError);
   const deactivate = () => change("POST /workflows/{name}/deactivate", { path }).catch(notifyError);
@@ -43,18 +52,13 @@ export function actionsOn({ id, name, version, active, etag }: Listed): (Action 
       label: "Deactivate",
       icon: IconPlayerPause,
       run: () =>
-        confirm(
-          `Deactivate ${name}?`,
-          "Nothing starts it until you activate or publish it. Runs that have started go on.",
-          "Deactivate",
-          deactivate,
-        ),
+        confirmFor(workflow, "Deactivate", "Nothing starts it until you activate or publish it. Runs that have started go on.", deactivate),
     },
     {
       label: "Delete",
       icon: IconTrash,
       danger: true,
-      run: () => confirm(`Delete ${name}?`, "Its draft and all its versions are deleted. Its runs are kept.", "Delete", remove),
+      run: () => confirmFor(workflow, "Delete", "Its draft and all its versions are deleted. Its runs are kept.", remove),
     },
   ];
 }

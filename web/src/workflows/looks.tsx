@@ -14,7 +14,7 @@ export const statuses = {
   failed: { label: "Failed", color: "red" },
 } satisfies Record<Listed["status"], unknown>;
 
-export function WorkflowStatus({ workflow: { status, version, active, changed_tools } }: { workflow: Listed }) {
+export function WorkflowStatus({ workflow: { status, version, active, changed_tools, outdated } }: { workflow: Listed }) {
   return (
     <Group gap={4}>
       <Badge color={statuses[status].color}>{statuses[status].label}</Badge>
@@ -22,6 +22,11 @@ export function WorkflowStatus({ workflow: { status, version, active, changed_to
       {changed_tools && (
         <Tooltip multiline maw={360} label={`Its tools have changed. ${changed_tools.join(" ")}`}>
           <Badge color="red">Publish again</Badge>
+        </Tooltip>
+      )}
+      {outdated && (
+        <Tooltip multiline maw={360} label={outdated.map(({ message }) => message).join(" ")}>
+          <Badge color="blue">Outdated</Badge>
         </Tooltip>
       )}
     </Group>
