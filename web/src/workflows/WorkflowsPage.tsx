@@ -17,7 +17,7 @@ const columns: Column<Listed>[] = [
       </Subject>
     ),
   },
-  { head: "Status", w: 130, cell: (workflow) => <WorkflowStatus workflow={workflow} /> },
+  { head: "Status", w: 130, cell: (workflow) => <WorkflowStatus listed workflow={workflow} /> },
   { head: "Version", w: 84, minor: true, cell: ({ version }) => <Aside>{version ?? "–"}</Aside> },
   { head: "Trigger", w: 140, minor: true, cell: ({ trigger }) => <TriggerLabel type={trigger} /> },
   {

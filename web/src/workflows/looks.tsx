@@ -14,7 +14,8 @@ export const statuses = {
   failed: { label: "Failed", color: "red" },
 } satisfies Record<Listed["status"], unknown>;
 
-export function WorkflowStatus({ workflow: { status, version, active, changed_tools, outdated } }: { workflow: Listed }) {
+export function WorkflowStatus({ workflow, listed }: { workflow: Listed; listed?: boolean }) {
+  const { status, version, active, changed_tools, outdated } = workflow;
   return (
     <Group gap={4}>
       <Badge color={statuses[status].color}>{statuses[status].label}</Badge>
@@ -24,7 +25,7 @@ export function WorkflowStatus({ workflow: { status, version, active, changed_to
           <Badge color="red">Publish again</Badge>
         </Tooltip>
       )}
-      {outdated && (
+      {listed && outdated && (
         <Tooltip multiline maw={360} label={outdated.map(({ message }) => message).join(" ")}>
           <Badge color="blue">Outdated</Badge>
         </Tooltip>
