@@ -305,7 +305,13 @@ func (a *author) checkLines(t *testing.T, edited string, op edit.Op, holder, gon
 		present[loosely(line)] = true
 	}
 	for i, line := range a.lines {
-		owner := a.owners[i]
+		owner, below := a.owners[i], i
+		for below < len(a.lines)-1 && strings.HasPrefix(strings.TrimSpace(a.lines[below]), "#") {
+			below++
+		}
+		if op.Verb == edit.Remove && a.owners[below] == gone { // the comments right above a part are its own
+			owner = gone
+		}
 		for _, note := range notes.FindAllString(line, -1) {
 			if !strings.Contains(edited, note) && (op.Verb == edit.Rename || !owner.under(gone)) {
 				t.Errorf("lost %q", note)

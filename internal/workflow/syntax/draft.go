@@ -86,7 +86,7 @@ func (n *Node) assignMap(old []*Entry, value *Node) {
 	}
 }
 
-// assignList pairs equal items first, and then what is left at the same index.
+// assignList pairs equal items first, then those that are most alike, and then what is left at the same index.
 func (n *Node) assignList(old []*Entry, value *Node) {
 	unused := map[string][]int{}
 	for i, e := range old {
@@ -100,6 +100,7 @@ func (n *Node) assignList(old []*Entry, value *Node) {
 			n.Entries[i], old[j], unused[text] = old[j], nil, unused[text][1:]
 		}
 	}
+	n.pairAlike(old, value)
 	for i, e := range value.Entries {
 		if n.Entries[i] == nil && i < len(old) && old[i] != nil {
 			n.Entries[i] = old[i]
@@ -108,6 +109,43 @@ func (n *Node) assignList(old []*Entry, value *Node) {
 			n.Entries[i] = NewEntry(nil, e.Value)
 		}
 	}
+}
+
+// pairAlike fills a list's open places with the old maps that share the most entries with theirs. So an item
+// that was changed as well as moved keeps its own comments, and does not get those of a removed one.
+func (n *Node) pairAlike(old []*Entry, value *Node) {
+	const mostPairs = 1 << 14
+	if len(old)*len(value.Entries) > mostPairs {
+		return
+	}
+	type pair struct{ now, was, shared int }
+	var pairs []pair
+	for i, e := range value.Entries {
+		for j, was := range old {
+			if n.Entries[i] == nil && was != nil {
+				pairs = append(pairs, pair{i, j, sharedEntries(e.Value, was.Value)})
+			}
+		}
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int { return b.shared - a.shared })
+	for _, p := range pairs {
+		if p.shared > 0 && n.Entries[p.now] == nil && old[p.was] != nil {
+			n.Entries[p.now], old[p.was] = old[p.was], nil
+			n.Entries[p.now].Value.Assign(value.Entries[p.now].Value)
+		}
+	}
+}
+
+func sharedEntries(a, b *Node) (count int) {
+	if a.Kind != Map || b.Kind != Map {
+		return 0
+	}
+	for _, e := range a.Entries {
+		if other := b.Get(e.Key.Text); other != nil && Equal(e.Value, other) {
+			count++
+		}
+	}
+	return count
 }
 
 // NewEntry returns an entry for a draft, with a copy of value. The key is nil for a list's item.

@@ -84,7 +84,7 @@ func (w *writer) bracketed(n *Node) string {
 	kept, next, orphans := surviving(entries), 0, ""
 	skipRemoved := func() {
 		for ; next < len(was.written) && !kept[was.written[next]]; next++ {
-			if above := spacings[was.written[next]].above; strings.Contains(above, "#") {
+			if above := withoutHead(spacings[was.written[next]].above); strings.Contains(above, "#") {
 				orphans += above
 			}
 		}
@@ -119,6 +119,14 @@ func (w *writer) bracketed(n *Node) string {
 		place(closing)
 	}
 	return out.String() + w.text[was.end-1:was.end]
+}
+
+// withoutHead returns the lines above an entry, but for the comments right above it, which are its own.
+func withoutHead(above string) string {
+	for start := lineStart(above, len(above)); start > 0 && strings.Contains(above[start:], "#"); start = lineStart(above, len(above)) {
+		above = strings.TrimSuffix(above[:start-1], "\r")
+	}
+	return above
 }
 
 func startsLine(before string) bool { return strings.ContainsAny(before, "\r\n") }

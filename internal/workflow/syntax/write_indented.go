@@ -8,7 +8,7 @@ import (
 // A stretch is the lines of one entry of an indented collection, and those that lead up to them.
 type stretch struct {
 	gap  string // blank lines and the comments among them, which stay in their place
-	head string // the comments right above the entry, which move with it
+	head string // the comments right above the entry, which move and go with it
 	end  int
 }
 
@@ -78,9 +78,8 @@ func (w *writer) arrange(n *Node, stretches map[*Entry]*stretch, indent string) 
 	}
 	skipRemoved := func() {
 		for ; next < len(written) && !kept[written[next]]; next++ {
-			if s := stretches[written[next]]; strings.Contains(s.gap+s.head, "#") {
+			if strings.Contains(stretches[written[next]].gap, "#") {
 				gap()
-				out.WriteString(s.head)
 			}
 		}
 	}
