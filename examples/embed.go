@@ -5,5 +5,5 @@ import "embed"
 
 // Files holds the workflows, the plan, the sample mails and the handbook.
 //
-//go:embed *.yaml *.json *.eml *.md
+//go:embed *.yaml *.json *.eml *.md ledger/ledger.yaml news/news.yaml sales/sales.yaml
 var Files embed.FS

@@ -1,8 +1,10 @@
 package api_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"pawl/internal/auth"
@@ -26,6 +28,49 @@ func TestTheBuilderIsToldScopesAndAccounts(t *testing.T) {
 				has("surroundings.scopes.path", [][]string{{}, {"steps", "each", "steps"}})
 		}
 	}
+}
+
+func TestEachProblemNamesThePartThatMendsIt(t *testing.T) {
+	admin := newSite(t).admin
+	for source, want := range map[string]string{
+		"name: blank": `[[],["steps"]]`,
+		"trigger: {when: '{{ nothing }}'}\nsteps: {a: {wait: 1s}}":                                      `[[],["trigger"]]`,
+		"description: x\nfields: {n: numero}\nsteps: {a: {wait: 1s}}":                                   `[["fields","n"]]`,
+		"description: x\nbudget: {cost: much}\nsteps: {a: {wait: 1s}}":                                  `[[]]`,
+		"description: x\ntoolsets: {set: [no.such]}\nsteps: {a: {wait: 1s}}":                            `[["toolsets","set"]]`,
+		"description: x\nsteps: {a: {wait: 1s, colour: red}}":                                           `[null]`,
+		"description: x\nsteps: {a: {for_each: '{{ [1] }}', steps: {b: {wait: soon}}}}":                 `[["steps","a","steps","b"]]`,
+		"description: x\nsteps: {a: {action: flow.f}}\nflows: {f: {result: x, steps: {b: {wait: 1s}}}}": `[["flows","f"]]`,
+	} {
+		var parts []string
+		for _, problem := range admin.ok("POST /outline", `{"source": `+string(value.Encode(source))+"}").at("diagnostics").([]any) {
+			parts = append(parts, string(value.Encode(pick(problem, list("part")))))
+		}
+		slices.SortFunc(parts, func(a, b string) int { return len(a) - len(b) })
+		equal(t, source, "["+strings.Join(parts, ",")+"]", want)
+	}
+}
+
+func TestAnExampleSaysWhatThisServerLacks(t *testing.T) {
+	s := newSite(t, "services: {mail: {smtp: 'smtps://$HOST', user: u, password: p, address: u@example.com}}") // never opened
+	needs := func(name string) (all []string) {
+		for _, example := range s.admin.get("/examples").at("examples").([]any) {
+			for _, need := range pick(example, list("needs")).([]any) {
+				if need := need.(map[string]any); pick(example, list("name")) == name && need["kind"] != "model" {
+					all = append(all, fmt.Sprint(need["kind"], " ", need["name"], " ", need["state"]))
+				}
+			}
+		}
+		return all
+	}
+	equal(t, "refund", needs("refund"), list("service mail missing", "service shop demo", "inbox mail missing"))
+	equal(t, "access", needs("access"), list("service mail ready", "group security missing"))
+	equal(t, "sales", needs("sales"), list("service mail ready", "service sql missing"))
+	equal(t, "search", needs("search"), list("service web missing"))
+	equal(t, "parcel", len(needs("parcel")), 0)
+	equal(t, "quote", needs("quote"), list("secret quotes missing"))
+	s.admin.ok("PUT /secrets/quotes", `{"value": "a long enough secret"}`)
+	equal(t, "quote with its secret", needs("quote"), list("secret quotes ready"))
 }
 
 func TestToolsComeWithTheirFormsOnRequest(t *testing.T) {

@@ -6,7 +6,7 @@ import "pawl/internal/app"
 var (
 	Workflows      = route("workflows", "GET /workflows", "List workflows", app.Workflows.List)
 	Offers         = route("offers", "GET /offers", "List the workflows that the caller can start", app.Workflows.Offers)
-	Examples       = route("examples", "GET /examples", "List the example workflows", app.Workflows.Examples)
+	Examples       = route("examples", "GET /examples", "List the example workflows, with what each needs", app.Workflows.Examples)
 	CreateWorkflow = route("createWorkflow", "POST /workflows", "Make a draft: blank, or from an example or a file", app.Workflows.Create)
 	Workflow       = route("workflow", "GET /workflows/{name}", "Read a workflow", app.Workflows.Get)
 	Save           = route("save", "PUT /workflows/{name}", "Save the draft", app.Workflows.Save)

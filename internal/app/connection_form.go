@@ -9,6 +9,7 @@ import (
 	"pawl/internal/config"
 	"pawl/internal/service/apps"
 	"pawl/internal/service/configured"
+	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
@@ -25,6 +26,21 @@ type ConnectionForm struct {
 	Fixed    map[string]any    `json:"fixed"`
 	Fields   []ConnectionField `json:"fields"`
 	Accounts bool              `json:"accounts,omitempty"` // under accounts, each may have the same fields
+	// Tools and Triggers are those that a service of the suggested name would have, if they were asked for and are known ahead.
+	Tools    []Ability `json:"tools,omitempty"`
+	Triggers []Ability `json:"triggers,omitempty"`
+}
+
+// An Ability is a tool or a trigger, without its parameters.
+type Ability struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	ReadOnly    bool   `json:"read_only,omitempty"`
+}
+
+// FormsInput says how much to tell of each form.
+type FormsInput struct {
+	Tools bool `json:"tools,omitempty"` // add the tools and triggers of built-in apps and services
 }
 
 // A ConnectionField is one setting of a form.
@@ -55,7 +71,7 @@ type FormInput struct {
 }
 
 // Forms describes all that can be connected.
-func (a Connections) Forms(ctx context.Context, _ None) (*ConnectionForms, error) {
+func (a Connections) Forms(ctx context.Context, in FormsInput) (*ConnectionForms, error) {
 	if _, err := authorize(ctx, listConnections, nil); err != nil {
 		return nil, err
 	}
@@ -82,6 +98,13 @@ func (a Connections) Forms(ctx context.Context, _ None) (*ConnectionForms, error
 			all.Forms = append(all.Forms, serviceForm(&k.Kind))
 		}
 	}
+	for i := range all.Forms {
+		if form := &all.Forms[i]; in.Tools && form.Section == config.Services && slices.Contains(configured.Known(), form.Name) {
+			if err := form.addAbilities(ctx, s.Config); err != nil {
+				return nil, err
+			}
+		}
+	}
 	all.Forms = append(all.Forms, vendorForms()...)
 	through := ConnectionForm{
 		ID: formID(config.Channels, "", nil), Section: config.Channels, Name: "notices", Label: "Mail or chat", Help: "Sends notices through a connected service.",
@@ -97,6 +120,15 @@ func (a Connections) Forms(ctx context.Context, _ None) (*ConnectionForms, error
 		Fixed: map[string]any{}, Fields: fieldsOf("", config.ChannelSettings(true)),
 	})
 	return all, nil
+}
+
+func (f *ConnectionForm) addAbilities(ctx context.Context, cfg *config.Config) error {
+	specs, err := configured.Unconfigured(ctx, cfg, f.Name)
+	f.Tools = project(specs, func(s *tool.Spec) Ability { return Ability{s.Name, s.Description, s.ReadOnly} })
+	if app, err := apps.Open(f.Name, nil); err == nil {
+		f.Triggers = project(app.Describe().Triggers, func(t apps.Trigger) Ability { return Ability{t.Name, t.Description, true} })
+	}
+	return err
 }
 
 // Form describes the settings of one service.

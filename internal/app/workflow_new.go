@@ -3,51 +3,15 @@ package app
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"strings"
 
-	"pawl/examples"
 	"pawl/internal/engine"
 	"pawl/internal/fault"
 	"pawl/internal/store"
-	"pawl/internal/trial"
 	"pawl/internal/value"
 	"pawl/internal/workflow"
 	"pawl/internal/workflow/edit"
 )
-
-// An Example is a workflow that comes with Pawl.
-type Example struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Trigger     string `json:"trigger" enum:"@triggers"`
-	Steps       int    `json:"steps"`
-}
-
-// ExampleList holds every example, by name.
-type ExampleList struct {
-	Examples []Example `json:"examples"`
-}
-
-// Examples lists the workflows that a new one can start from.
-func (a Workflows) Examples(ctx context.Context, _ None) (*ExampleList, error) {
-	if _, err := authorize(ctx, editWorkflows, nil); err != nil {
-		return nil, err
-	}
-	files, _ := fs.Glob(examples.Files, "*.yaml") // the pattern is well formed
-	list := &ExampleList{Examples: []Example{}}
-	for _, file := range files {
-		if strings.HasSuffix(file, trial.Suffix) {
-			continue
-		}
-		name := strings.TrimSuffix(file, ".yaml")
-		source, _ := examples.Files.ReadFile(file)
-		if w := a.engine.ParseStored(name, source).Workflow; w != nil {
-			list.Examples = append(list.Examples, Example{name, w.Description, string(w.Trigger.Type), len(w.Steps)})
-		}
-	}
-	return list, nil
-}
 
 // CreateInput is a new workflow: a copy of an example, a file, or else blank.
 type CreateInput struct {
@@ -96,8 +60,7 @@ func (a Workflows) firstDraft(in CreateInput) (name string, source []byte, err e
 	name = strings.TrimSpace(in.Name)
 	switch source = in.Content; {
 	case in.Example != "":
-		in.File = in.Example + ".yaml"
-		if source, err = examples.Files.ReadFile(in.File); err != nil {
+		if source = exampleSources()[in.Example]; source == nil {
 			return "", nil, fault.New(fault.NotFound, "there is no example %s", value.Brief(in.Example))
 		}
 	case in.File == "" && source == nil:

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"pawl/internal/diagram"
 	"pawl/internal/engine"
@@ -37,23 +38,29 @@ func (a Builder) Outline(ctx context.Context, in Source) (*Outlined, error) {
 		return out, nil
 	}
 	facts := diagram.Facts{Specs: slices.Collect(maps.Values(program.Tools)), Plan: doc.Plan, Uses: checked.Report.Uses()}
-	// These have cards, but their problems name no step.
-	parts := map[string]workflow.Part{diagram.TriggerCard: doc.Part(workflow.Path{"trigger"})}
-	for i, id := range doc.Workflow.FlowTools() {
-		parts[id] = doc.Part(workflow.Path{"flows", doc.Workflow.Flows[i].Name})
-	}
-	for _, p := range checked.Diagnostics {
-		for id, part := range parts {
-			if p.Step != "" {
-				break
-			}
-			if _, within := part.Locate(p.Diagnostic); within {
-				p.Step = id
-			}
+	partOf, flows := doc.PartFinder(), doc.Workflow.FlowTools()
+	for i, p := range out.Diagnostics {
+		if p.Step == "" { // the trigger and the flows have cards all the same
+			out.Diagnostics[i].Part = partOf(p.Diagnostic)
+			p.Step = cardOfPart(doc.Workflow, flows, out.Diagnostics[i].Part)
 		}
 		facts.Problems = append(facts.Problems, p.Diagnostic)
 	}
 	out.Canvas = diagram.NewCanvas(doc.Workflow, facts)
+	paths := map[string]workflow.Path{}
+	for _, card := range out.Canvas.Cards {
+		paths[card.ID] = card.Path
+	}
+	for i, p := range out.Diagnostics {
+		if p.OnlyInText() {
+			out.Diagnostics[i].Part = nil
+		} else if p.Step != "" {
+			out.Diagnostics[i].Part = paths[p.Step]
+		}
+		if flow, ok := strings.CutSuffix(p.Step, "/"+workflow.Result); ok && slices.Contains(flows, flow) {
+			out.Diagnostics[i].Part = paths[flow]
+		}
+	}
 	if out.Document != nil {
 		for _, card := range out.Canvas.Cards {
 			card.Wording = file.Commented(card.Path...)
@@ -63,6 +70,16 @@ func (a Builder) Outline(ctx context.Context, in Source) (*Outlined, error) {
 		}
 	}
 	return out, nil
+}
+
+func cardOfPart(w *workflow.Workflow, flows []string, part workflow.Path) string {
+	switch {
+	case len(part) == 1:
+		return diagram.TriggerCard
+	case len(part) > 1 && part[0] == "flows":
+		return flows[slices.IndexFunc(w.Flows, func(f *workflow.Flow) bool { return f.Name == part[1] })]
+	}
+	return ""
 }
 
 // Canvas draws the workflow as it was when a run started.

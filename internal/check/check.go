@@ -115,7 +115,7 @@ type checker struct {
 func (c *checker) checkWorkflow() {
 	w, top := c.workflow, place{}
 	if strings.TrimSpace(w.Description) == "" && !c.doc.Plan {
-		c.warn(top.in("name"), "no-description", "the workflow has no description; add one that tells people and agents what it is for")
+		c.warn(top.in("name"), workflow.CodeNoDescription, "the workflow has no description; add one that tells people and agents what it is for")
 	}
 	if w.Skill != "" {
 		c.findShared(top.in("skill"), Skill, w.Skill)

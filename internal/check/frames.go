@@ -95,7 +95,7 @@ func (c *checker) checkFlows(frames []*frame) {
 func (c *checker) checkFlow(f *frame) {
 	flow, at := f.flow, f.place
 	if strings.TrimSpace(flow.Description) == "" {
-		c.warn(at.key(), "no-description", "the flow %s has no description; add one, since a model chooses its tools by it", flow.Name)
+		c.warn(at.key(), workflow.CodeNoDescription, "the flow %s has no description; add one, since a model chooses its tools by it", flow.Name)
 	}
 	if normal := tool.Normalize(flow.Name); !strings.ContainsFunc(normal, unicode.IsLetter) {
 		c.warn(at.key(), "no-description", "the flow %s is the tool %s, which tells a model nothing; put the letters a to z in its name", flow.Name, f.tool)

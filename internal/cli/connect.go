@@ -95,7 +95,7 @@ func (e *env) findConnection(ctx context.Context, name string) (app.Connection, 
 }
 
 func (e *env) findForm(ctx context.Context, kind string) (app.ConnectionForm, error) {
-	list, err := call(ctx, e, api.ConnectionForms, app.None{})
+	list, err := call(ctx, e, api.ConnectionForms, app.FormsInput{})
 	if err != nil {
 		return app.ConnectionForm{}, err
 	}
@@ -136,7 +136,7 @@ func connectionState(c app.Connection) any {
 
 func (e *env) listKinds(ctx context.Context, args []string) error {
 	if len(args) == 0 {
-		list, err := call(ctx, e, api.ConnectionForms, app.None{})
+		list, err := call(ctx, e, api.ConnectionForms, app.FormsInput{})
 		if err != nil {
 			return err
 		}

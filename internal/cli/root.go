@@ -62,6 +62,7 @@ func commands(e *env) []*cobra.Command {
 		sampleCommand(e),
 		toolsCommand(e),
 		appsCommand(e),
+		examplesCommand(e),
 		connectCommand(e),
 		accountCommand(e),
 		channelCommand(e),

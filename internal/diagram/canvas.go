@@ -65,6 +65,7 @@ type Facts struct {
 type painter struct {
 	*builder
 	*Canvas
+	flows    []string // as tools
 	uses     map[string][]workflow.Use
 	problems map[string][]workflow.Diagnostic
 	fields   map[[2]string]*FieldUse // by flow and name
@@ -88,7 +89,7 @@ func under(path workflow.Path, keys ...any) workflow.Path { return append(slices
 
 // NewCanvas draws a workflow, whatever its errors.
 func NewCanvas(w *workflow.Workflow, facts Facts) *Canvas {
-	p := &painter{builder: newBuilder(w, facts.Specs), Canvas: &Canvas{Stops: []*Stop{}, Ways: []*Way{}, Fields: []*FieldUse{}, Plan: facts.Plan}}
+	p := &painter{builder: newBuilder(w, facts.Specs), Canvas: &Canvas{Stops: []*Stop{}, Ways: []*Way{}, Fields: []*FieldUse{}, Plan: facts.Plan}, flows: w.FlowTools()}
 	p.learn(facts)
 	root := newSheet(&Card{}, workflow.Path{"steps"})
 	if facts.Plan {
@@ -100,7 +101,7 @@ func NewCanvas(w *workflow.Workflow, facts Facts) *Canvas {
 	main := lay(&root.graph)
 	p.settle(root, main, 0, 0)
 	y := 0
-	for i, name := range w.FlowTools() {
+	for i, name := range p.flows {
 		flow := w.Flows[i]
 		card := p.put(&Card{ID: name, Name: flow.Name, Kind: "flow", Path: workflow.Path{"flows", flow.Name}, Text: flow.Description})
 		p.paintBody(card, flow.Steps, workflow.Result)
@@ -177,7 +178,12 @@ func (p *painter) paintChain(s *sheet, steps []*workflow.Step, start *node, entr
 				}
 				label = fmt.Sprintf("round limit (%d)", step.Rounds)
 			}
-			s.lead(nodes[step.ID], target(arrow.Target, otherwise), &Way{Path: path, Target: arrow.Target, Kind: string(look), Label: label})
+			if way := (&Way{Path: path, Kind: string(look), Label: label}); isOpen(step, arrow) {
+				s.lead(nodes[step.ID], s.stop("missing", "target"), way)
+			} else {
+				way.Target = arrow.Target
+				s.lead(nodes[step.ID], target(arrow.Target, otherwise), way)
+			}
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pawl/internal/tool"
 	"pawl/internal/value"
 	"pawl/internal/workflow"
 )
@@ -22,7 +23,8 @@ type Card struct {
 	Flow   string        `json:"flow,omitempty"`   // the card of the flow whose fields it sees
 
 	Text     string     `json:"text,omitempty"`
-	Terms    []string   `json:"terms,omitempty"` // such as "up to 3 attempts"
+	Terms    []string   `json:"terms,omitempty"`  // such as "up to 3 attempts"
+	Limits   []string   `json:"limits,omitempty"` // such as "within 5m"; the trigger has those of a whole run
 	Reads    []string   `json:"reads,omitempty"`
 	Fills    []string   `json:"fills,omitempty"`
 	External []string   `json:"external,omitempty"` // among Reads and Fills
@@ -31,6 +33,8 @@ type Card struct {
 	Warnings []string   `json:"warnings,omitempty"`
 	// Cron is set if Text is a cron line, for a reader that can put it in words. There is room for them.
 	Cron *workflow.CronLine `json:"cron,omitempty"`
+	// Uses are the paths of the toolsets, flows and accounts that it calls through, which a copy needs too.
+	Uses []workflow.Path `json:"uses,omitempty"`
 	// Wording is its YAML if that has comments, which a copy is to keep.
 	Wording string `json:"wording,omitempty"`
 	Place
@@ -42,6 +46,7 @@ type CardTool struct {
 	Approval string `json:"approval" enum:"waived,partly,asked,needless"`
 	Writes   bool   `json:"writes,omitempty"`
 	Nested   bool   `json:"nested,omitempty"` // a flow or a workflow
+	Limits   string `json:"limits,omitempty"` // on its arguments, such as "amount at most 100"
 }
 
 // A FieldUse is a field with the cards that fill and read it.
@@ -58,7 +63,7 @@ type FieldUse struct {
 
 func (p *painter) learn(facts Facts) {
 	p.uses, p.problems, p.fields = map[string][]workflow.Use{}, map[string][]workflow.Diagnostic{}, map[[2]string]*FieldUse{}
-	own, flows := p.workflow.Trigger.Type.Fields(), p.workflow.FlowTools()
+	own, flows := p.workflow.Trigger.Type.Fields(), p.flows
 	declare := func(flow string, path workflow.Path, fields workflow.Fields) {
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
 			f := &FieldUse{Name: name, Flow: flow, Field: fields[name], External: fields[name].External}
@@ -137,7 +142,7 @@ func (p *painter) triggerCard() *Card {
 		ID: TriggerCard, Name: string(t.Type), Kind: "trigger", Path: workflow.Path{"trigger"},
 		Text: cmp.Or(t.Responsibility, t.Detail()), Terms: texts(prefixed("when ", workflow.Source(t.When)), prefixed("by ", strings.Join(t.By, ", "))),
 	}
-	if t.Responsibility == "" {
+	if card.Limits = runLimits(p.workflow); t.Responsibility == "" {
 		card.Cron = t.CronLine()
 	}
 	return p.put(card)
@@ -148,10 +153,11 @@ func (p *painter) stepCard(s *sheet, step *workflow.Step) *Card {
 	card := &Card{
 		ID: strings.TrimPrefix(s.within.ID+"/"+step.ID, "/"), Name: step.ID, Title: step.Title, Kind: cmp.Or(step.Kind().Name, "unknown"),
 		Path: under(s.path, step.ID), Within: s.within.ID, Flow: s.within.Flow, Text: summary.Text, Terms: append(texts(summary.Term), termsOf(step)...),
+		Limits: stepLimits(step), Uses: p.partsUsed(contents),
 	}
 	for _, binding := range p.bindings(contents) {
 		spec := p.specs[binding.Tool]
-		card.Tools = append(card.Tools, CardTool{binding.Tool, p.consent(binding), spec == nil || spec.Writes(), spec != nil && spec.Nested})
+		card.Tools = append(card.Tools, CardTool{binding.Tool, p.consent(binding), spec == nil || spec.Writes(), spec != nil && spec.Nested, argumentLimits(binding)})
 	}
 	order := []string{waived, partly, asked, needless}
 	slices.SortStableFunc(card.Tools, func(a, b CardTool) int { return slices.Index(order, a.Approval) - slices.Index(order, b.Approval) })
@@ -162,6 +168,23 @@ func (p *painter) stepCard(s *sheet, step *workflow.Step) *Card {
 		p.paintBody(card, contents.Steps, workflow.End)
 	}
 	return card
+}
+
+func (p *painter) partsUsed(contents workflow.Contents) (paths []workflow.Path) {
+	w := p.workflow
+	for _, written := range contents.Tools {
+		if _, ok := w.Toolsets[written.Tool]; ok {
+			paths = append(paths, workflow.Path{"toolsets", written.Tool})
+		}
+	}
+	for _, binding := range p.bindings(contents) {
+		if service, _ := tool.Split(binding.Tool); w.Accounts[service] != "" {
+			paths = append(paths, workflow.Path{"accounts", service})
+		} else if i := slices.Index(p.flows, binding.Tool); i >= 0 {
+			paths = append(paths, workflow.Path{"flows", w.Flows[i].Name})
+		}
+	}
+	return slices.CompactFunc(paths, slices.Equal)
 }
 
 // termsOf says under which terms a step starts and is repeated.

@@ -24,7 +24,12 @@ const (
 )
 
 func (c *Card) measure() {
-	rows := min(len(c.Reads), 1) + min(len(c.Fills), 1) + min(len(c.Terms), 1) + min(len(c.Tools), toolRows)
+	rows := min(len(c.Reads), 1) + min(len(c.Fills), 1) + min(len(c.Terms), 1) + min(len(c.Limits), 1) + min(len(c.Tools), toolRows)
+	for i, t := range c.Tools {
+		if shown := len(c.Tools) <= toolRows || i < toolRows-1; shown && t.Limits != "" {
+			rows++
+		}
+	}
 	body := rows * rowHeight
 	if c.Cron != nil {
 		body += textHeight*2 + 4

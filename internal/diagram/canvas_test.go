@@ -27,7 +27,7 @@ fields: {good: boolean, text: text, count: number}
 trigger: {type: webhook}
 steps:
   write: {agent: Write., input: [payload], output: [text, good], next: judge}
-  judge: {condition: good, rules: [{is: false, next: write}], otherwise: ask, rounds: 2}
+  judge: {condition: good, rules: [{is: false, next: write}, {is: true}], otherwise: ask, rounds: 2}
   ask: {confirm: "Send {{ text }}?", on_confirm: tally}
   tally: {set: {count: 1}, on_error: nowhere}
 flows:
@@ -52,6 +52,7 @@ flows:
 		`trigger.next → write, plain ""`,
 		`steps.write.next → judge, plain ""`,
 		`steps.judge.rules[0].next → write, loop "is false"`,
+		`steps.judge.rules[1].next → (missing target), plain "is true"`,
 		`steps.judge.otherwise → ask, plain "all others"`,
 		`steps.judge.on_limit → (abort), failure "round limit (2)"`,
 		`steps.ask.on_confirm → tally, plain "confirmed"`,
@@ -70,9 +71,37 @@ flows:
 		t.Error(diff)
 	}
 	for _, card := range canvas.Cards {
-		if faulty := len(card.Errors) > 0; faulty != (card.ID == "tally") {
+		if faulty := len(card.Errors) > 0; faulty != (card.ID == "tally" || card.ID == "judge") {
 			t.Errorf("%s has the errors %q", card.ID, card.Errors)
 		}
+	}
+}
+
+func TestACardTellsItsLimitsAndWhatItUses(t *testing.T) {
+	var got []string
+	for _, card := range canvasOf(t, `
+budget: {cost: 0.5, per_day: {runs: 1}}
+accounts: {mail: sales}
+toolsets: {money: [{tool: shop.refund, limits: {amount: {at_most: 100}, order: {is: A-1}}}, flow.look]}
+steps:
+  help: {agent: Help., tools: [money], max_calls: 3, timeout: 5m}
+  tell: {action: mail.send}
+flows:
+  Look: {steps: {}}
+`).Cards {
+		got = append(got, fmt.Sprintf("%s %q %v", card.ID, card.Limits, card.Uses))
+		for _, tool := range card.Tools {
+			got = append(got, tool.Name+": "+tool.Limits)
+		}
+	}
+	want := []string{
+		`/trigger ["$0.5 a run" "1 run a day"] []`,
+		`help ["5m" "3 tool calls"] [toolsets.money flows.Look]`, "shop.refund: amount at most 100, order is A-1", "flow.look: ",
+		`tell [] [accounts.mail]`, "mail.send: ",
+		`flow.look [] []`,
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -146,12 +146,18 @@ func (b *builder) chain(g *graph, steps []*workflow.Step, first, last string) *n
 			} else if loops.Back(step.ID, path.Target) {
 				kind = loop
 			}
-			if path.Key != "on_limit" || looping {
+			if isOpen(step, path) {
+				g.connect(cards[step.ID], g.add(&node{kind: failure, title: "no target"}), kind, label)
+			} else if path.Key != "on_limit" || looping {
 				g.connect(cards[step.ID], target(path.Target), kind, label)
 			}
 		}
 	}
 	return target(first)
+}
+
+func isOpen(step *workflow.Step, path workflow.Arrow) bool {
+	return path.Key == "rules" && step.Condition.Rules[path.Rule].Open
 }
 
 func pathLook(step *workflow.Step, path workflow.Arrow) (kind, string) {
@@ -162,8 +168,7 @@ func pathLook(step *workflow.Step, path workflow.Arrow) (kind, string) {
 		rule := step.Condition.Rules[path.Rule]
 		var tests []string
 		for _, c := range rule.Comparisons {
-			test := strings.ReplaceAll(string(c.Op), "_", " ") + " " + workflow.Source(c.Operand)
-			tests = append(tests, cmp.Or(map[string]string{"is empty true": "is empty", "is empty false": "is filled"}[test], test))
+			tests = append(tests, inWords(c))
 		}
 		if rule.When != nil {
 			tests = append(tests, rule.Test())
@@ -181,6 +186,11 @@ func pathLook(step *workflow.Step, path workflow.Arrow) (kind, string) {
 		return failure, fmt.Sprintf("after round %d", step.Rounds)
 	}
 	return plain, path.Key
+}
+
+func inWords(c workflow.Comparison) string {
+	test := strings.ReplaceAll(string(c.Op), "_", " ") + " " + workflow.Source(c.Operand)
+	return cmp.Or(map[string]string{"is empty true": "is empty", "is empty false": "is filled"}[test], test)
 }
 
 func (b *builder) card(step *workflow.Step) *node {

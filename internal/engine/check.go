@@ -17,6 +17,8 @@ import (
 type Problem struct {
 	workflow.Diagnostic
 	Excerpt string `json:"excerpt,omitempty"`
+	// Part is the path of the part whose form can mend it, which is empty for the settings. Only an outline has it.
+	Part workflow.Path `json:"part,omitzero"`
 }
 
 // A Checked is what is known of a workflow before it runs.
@@ -89,7 +91,7 @@ func (e *Engine) checkFor(ctx context.Context, doc *workflow.Document, t Trial) 
 func Problems(doc *workflow.Document, diagnostics []workflow.Diagnostic) []Problem {
 	list := make([]Problem, len(diagnostics))
 	for i, d := range diagnostics {
-		list[i] = Problem{d, doc.Excerpt(d)}
+		list[i] = Problem{Diagnostic: d, Excerpt: doc.Excerpt(d)}
 	}
 	return list
 }

@@ -25,6 +25,8 @@ type Rule struct {
 	When        *expression.Template `json:"when,omitempty"`
 	Next        string               `json:"next"`
 	Label       string               `json:"label,omitempty"`
+	// Open says that it names no target yet, which is an error. Next is then Abort, so that check finds no more.
+	Open bool `json:"-"`
 }
 
 // ConditionKind describes Condition.
@@ -111,6 +113,6 @@ func (p *parser) rule(s slot, field *value.Field) (Rule, bool) {
 	if known && !s.get("next").given() {
 		p.report(s.place(), codeBadValue, "the rule needs next: the step to take when it matches")
 	}
-	rule.Next = cmp.Or(rule.Next, Abort)
+	rule.Open, rule.Next = rule.Next == "", cmp.Or(rule.Next, Abort)
 	return rule, true
 }

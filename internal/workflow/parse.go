@@ -217,7 +217,7 @@ func (p *parser) workflow(root slot) {
 	p.fields, p.locals = w.Fields, nil
 	steps := root.get("steps")
 	if w.Steps = p.chain(steps, End); known && vacant(steps) {
-		p.report(steps.or(root).place(), codeBadValue, "the workflow has no steps; %s", addAStep)
+		p.report(steps.or(root).place(), codeBadValue, "%s", noSteps)
 	}
 	if w.Trigger.Next == "" && len(w.Steps) > 0 {
 		w.Trigger.Next = w.Steps[0].ID

@@ -99,9 +99,17 @@ func literal(query string) string {
 	return strings.Join(words, " ")
 }
 
+// LacksEngine returns an error if an account can fetch pages, but not search.
+func LacksEngine(setup *service.Setup) error {
+	if setup.Settings["search"] == "" {
+		return fmt.Errorf("no search engine is set: connect one, or write services.%s.search in pawl.yaml, as searxng, brave or tavily", setup.Name)
+	}
+	return nil
+}
+
 func (c *client) request(ctx context.Context, engine, query string, limit int) (r rest.Request, err error) {
-	if engine == "" {
-		return r, fmt.Errorf("no search engine is set: connect one, or write services.%s.search in pawl.yaml, as searxng, brave or tavily", c.setup.Name)
+	if err := LacksEngine(c.setup); err != nil {
+		return r, err
 	}
 	key, err := c.setup.Get(ctx, "key")
 	if err != nil {
