@@ -120,6 +120,14 @@ test("the refund workflow is built from blank by clicking, tested, published, ap
     await expect(page.locator(".canvas-label", { hasText: "denied" })).toHaveAttribute("data-taken", "false");
   });
 
+  await test.step("its marks go once the paths are others", async () => {
+    const rules = (await documentOf(pawl, "refund")).steps.route.rules;
+    const setRules = (value: unknown) => pawl.api("POST /workflows/refund/edits", { edits: [{ op: "set", path: ["steps", "route", "rules"], value }] });
+    await setRules([{ is: "question", next: "reply" }, ...rules]);
+    await expect(page.locator(".canvas-label", { hasText: "is question" })).toBeVisible({ timeout: 10_000 });
+    await expect(page.locator("[data-taken]")).toHaveCount(0);
+  });
+
   await press(page, "Publish");
   await complete(page, "Publish version 1");
   await expect(page.getByText("Published", { exact: true })).toBeVisible();
@@ -207,7 +215,7 @@ test("edits on the canvas keep the rest of the text, and are undone and redone",
   await test.step("the keyboard adds, edits and deletes", async () => {
     await c.card("pay").focus();
     await page.keyboard.press("n");
-    await expect(page.getByRole("menuitem", { name: "Agent" })).toBeFocused();
+    await expect(c.search).toBeFocused();
     await expectAccessible(page);
     await page.keyboard.press("Enter");
     await expect(d.input("ID")).toHaveValue("agent");
@@ -361,7 +369,11 @@ test("a run's steps within a for_each and a flow are shown on their cards", asyn
     "nested",
     `
 steps:
-  each: {for_each: "{{ [1, 2, 3] }}", steps: {call: {action: flow.rest}}, on_error: never}
+  each:
+    for_each: "{{ [1, 0, 3] }}"
+    on_item_error: skip
+    steps: {call: {action: flow.rest, next: divide}, divide: {wait: "{{ 0 / item }}"}}
+    on_error: never
   never: {wait: 0s}
 flows:
   Rest: {description: Rests., steps: {nap: {wait: 0s}}, result: rested}
@@ -371,5 +383,6 @@ flows:
   await page.goto(`/runs/${(await pawl.run("nested")).id}`);
   await expect(card("each/call")).toContainText("Succeeded ×3");
   await expect(card("flow.rest/nap")).toContainText("Succeeded ×3");
+  await expect(card("each/divide")).toContainText("2 succeeded, 1 failed");
   await expect(card("never").locator(".card")).toHaveAttribute("data-status", "unvisited");
 });

@@ -21,16 +21,24 @@ export function canvasOf(page: Page) {
     await page.mouse.move(end.x, end.y, { steps: 6 });
     await page.mouse.up();
   }
-  const pick = (kind: string) => page.getByRole("menuitem", { name: kind, exact: true }).click().then(opened);
+  const search = page.getByRole("combobox", { name: "Search steps, tools and triggers" });
+  /** Picks from the open search: a kind of step, a tool such as shop.refund, or a trigger. */
+  async function pick(name: string) {
+    await search.fill(name);
+    await page.getByRole("option", { name, exact: true }).click();
+    await expect(search).toBeHidden();
+    await opened();
+  }
   return {
     card,
     head,
     drag,
+    search,
     pick,
     /** Where a path starts, by its place in the file, such as steps/pay/next. */
     port: (path: string) => page.locator(`[data-handleid="/${path}"]`),
     open: (id: string) => head(id).click().then(opened),
-    /** Presses a + by its name, and chooses the kind of the new step. */
+    /** Presses a + by its name, and picks the new step. */
     async add(button: string, kind: string) {
       await page.getByRole("button", { name: button, exact: true }).click();
       await pick(kind);

@@ -634,7 +634,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the example workflows */
+        /** List the example workflows, with what each needs */
         get: operations["examples"];
         put?: never;
         post?: never;
@@ -2323,6 +2323,11 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Ability: {
+            description?: string;
+            name: string;
+            read_only?: boolean;
+        };
         Account: {
             account: string;
             default: boolean;
@@ -2650,6 +2655,8 @@ export interface components {
             /** @enum {string} */
             section: "models" | "services" | "channels";
             steps?: string[];
+            tools?: components["schemas"]["Ability"][];
+            triggers?: components["schemas"]["Ability"][];
         };
         ConnectionForms: {
             callback?: string;
@@ -2740,6 +2747,7 @@ export interface components {
             id: string;
             /** @enum {string} */
             kind: "trigger" | "flow" | "agent" | "action" | "set" | "code" | "condition" | "confirm" | "wait" | "respond" | "tasks" | "for_each" | "unknown";
+            limits?: string[];
             name: string;
             path: unknown[];
             reads?: string[];
@@ -2747,6 +2755,7 @@ export interface components {
             text?: string;
             title?: string;
             tools?: components["schemas"]["DiagramCardTool"][];
+            uses?: unknown[][];
             warnings?: string[];
             width: number;
             within?: string;
@@ -2757,6 +2766,7 @@ export interface components {
         DiagramCardTool: {
             /** @enum {string} */
             approval: "waived" | "partly" | "asked" | "needless";
+            limits?: string;
             name: string;
             nested?: boolean;
             writes?: boolean;
@@ -2872,7 +2882,9 @@ export interface components {
         };
         Example: {
             description: string;
+            kinds: string[];
             name: string;
+            needs: components["schemas"]["Need"][];
             steps: number;
             /** @enum {string} */
             trigger: "manual" | "form" | "webhook" | "email" | "schedule" | "failure" | "poll" | "app" | "chat";
@@ -3603,6 +3615,14 @@ export interface components {
         Named: {
             name: string;
         };
+        Need: {
+            /** @enum {string} */
+            kind: "model" | "service" | "inbox" | "secret" | "knowledge" | "bucket" | "skill" | "agent" | "group";
+            name: string;
+            /** @enum {string} */
+            state: "ready" | "demo" | "missing";
+            why?: string;
+        };
         None: Record<string, unknown>;
         OauthStatus: {
             connected: boolean;
@@ -3705,6 +3725,7 @@ export interface components {
             file: string;
             line: number;
             message: string;
+            part?: unknown[];
             severity: components["schemas"]["WorkflowSeverity"];
             step: string;
         };
@@ -6534,7 +6555,9 @@ export interface operations {
     };
     connectionForms: {
         parameters: {
-            query?: never;
+            query?: {
+                tools?: boolean;
+            };
             header?: never;
             path?: never;
             cookie?: never;

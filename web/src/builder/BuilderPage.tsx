@@ -3,17 +3,17 @@ import { Badge, Button, Tabs } from "@mantine/core";
 import { useDocumentTitle, useWindowEvent } from "@mantine/hooks";
 import { IconFileAlert } from "@tabler/icons-react";
 import { ReactFlowProvider } from "@xyflow/react";
-import { lazy, Suspense, useMemo, useState } from "react";
+import { lazy, Suspense, useRef, useState } from "react";
 import { useParams } from "react-router";
 import { ProgressContext } from "@/canvas/context";
 import type { Path } from "@/canvas/graph";
-import { progressOf } from "@/canvas/progress";
+import { useTestProgress } from "@/canvas/progress";
 import { DesignChat } from "@/design";
 import { EditDialog } from "@/dialogs";
 import { DraftProvider, useDraft } from "@/draft";
 import { EmptyState, Loading, notifyError } from "@/ui";
 import { ContextPanel } from "./ContextPanel";
-import { Editor, isFree } from "./Editor";
+import { Editor, type EditorHandle, isFree } from "./Editor";
 import { ProblemsPanel } from "./ProblemsPanel";
 import { TestPanel, type Watched } from "./TestPanel";
 import { Toolbar, type View } from "./Toolbar";
@@ -43,7 +43,7 @@ function Builder() {
   const [watched, setWatched] = useState<Watched>();
 
   const shown = panel === "test" ? watched : undefined;
-  const progress = useMemo(() => canvas && shown && progressOf(canvas, shown.run, shown.entries), [canvas, shown]);
+  const progress = useTestProgress(canvas, shown);
   const busy = progress && [...progress.cards].findLast(([, { status }]) => status !== "succeeded")?.[0];
 
   useWindowEvent("keydown", (event) => {
@@ -64,6 +64,14 @@ function Builder() {
     if (card) open(card.path as Path);
   }
 
+  const editor = useRef<EditorHandle>(null);
+  /** The steps as a whole have one problem, which is that there are none. */
+  function mend(part: Path, card?: string) {
+    setFocus(card);
+    if (String(part) === "steps") editor.current?.offerStep();
+    else open(part);
+  }
+
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   return (
     <div className="builder">
@@ -77,7 +85,7 @@ function Builder() {
             </Suspense>
           ) : canvas ? (
             <ProgressContext value={progress}>
-              <Editor canvas={canvas} document={document} focus={busy ?? focus} onFocus={setFocus} onOpen={open} />
+              <Editor ref={editor} canvas={canvas} document={document} focus={busy ?? focus} onFocus={setFocus} onOpen={open} />
             </ProgressContext>
           ) : (
             <EmptyState
@@ -110,7 +118,7 @@ function Builder() {
         </Tabs.List>
         <Tabs.Panel value="context">{panel === "context" && <ContextPanel onOpen={open} onCard={openCard} />}</Tabs.Panel>
         <Tabs.Panel value="problems">
-          {panel === "problems" && <ProblemsPanel onLine={showLine} onCard={view === "canvas" ? openCard : undefined} />}
+          {panel === "problems" && <ProblemsPanel onLine={showLine} onPart={view === "canvas" ? mend : undefined} />}
         </Tabs.Panel>
         <Tabs.Panel value="test">
           <TestPanel shown={panel === "test"} onWatch={setWatched} onProblems={() => setPanel("problems")} />

@@ -1,20 +1,40 @@
 import { Button, Group, Select, Text } from "@mantine/core";
 import { IconCopy, IconLayoutBoard, IconPencil, IconPlus, IconSearch, IconTrash } from "@tabler/icons-react";
 import { type OnConnectEnd, type OnNodesChange, Panel, type XYPosition } from "@xyflow/react";
-import { type KeyboardEvent, memo, useCallback, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
-import { flowLook } from "@/canvas/CardView";
+import {
+  type KeyboardEvent,
+  memo,
+  type Ref,
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useImperativeHandle,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import { type Controls, ControlsContext, type Spot } from "@/canvas/context";
 import { type AnyNode, type Canvas, type Card, graphOf, isContainer, nameOf, type Path, pathOf } from "@/canvas/graph";
 import { cardAt, Surface, Tool } from "@/canvas/Surface";
-import { kinds, offeredKinds } from "@/dialogs";
+import { SignInOutcome } from "@/connections/signIn";
 import { valueAt } from "@/dialogs/bench/slot";
 import { type Op, useDraftStore } from "@/draft";
-import { notifyError } from "@/ui";
+import { notify, notifyError } from "@/ui";
 import { copy, copyable, paste } from "./clipboard";
 import { Edits } from "./edits";
 import { CanvasMenu, type Item, type Offer } from "./menus";
+import { StepSearch } from "./StepSearch";
 
-type Props = { canvas: Canvas; document: unknown; focus?: string; onFocus: (id?: string) => void; onOpen: (path: Path) => void };
+export type EditorHandle = { offerStep: () => void };
+
+type Props = {
+  ref: Ref<EditorHandle>;
+  canvas: Canvas;
+  document: unknown;
+  focus?: string;
+  onFocus: (id?: string) => void;
+  onOpen: (path: Path) => void;
+};
 
 const keyHelp = "Press Enter to edit, N for a new step after this one, Delete to remove, and the arrow keys to move it.";
 const ariaLabelConfig = { "node.a11yDescription.default": keyHelp, "node.a11yDescription.keyboardDisabled": keyHelp };
@@ -28,11 +48,13 @@ export const isFree = ({ target }: Event) =>
   !(target instanceof Element && target.closest("input, textarea, select, [contenteditable]"));
 
 /** The canvas on which a draft is changed. */
-export function Editor({ canvas, document, focus, onFocus, onOpen }: Props) {
+export function Editor({ ref, canvas, document, focus, onFocus, onOpen }: Props) {
   const store = useDraftStore();
   const edits = useMemo(() => new Edits(canvas, document), [canvas, document]);
   const graph = useMemo(() => graphOf(canvas, edits.placeOf), [canvas, edits]);
   const [offer, setOffer] = useState<Offer>();
+  const [spot, offerStep] = useState<Spot>();
+  const workflow = store.state.workflow.id;
   const [selected, setSelected] = useState<ReadonlySet<string>>(new Set());
   /** Cards that are being moved, or whose new place is not saved yet. */
   const [moved, setMoved] = useState<ReadonlyMap<string, XYPosition>>(new Map());
@@ -76,35 +98,21 @@ export function Editor({ canvas, document, focus, onFocus, onOpen }: Props) {
       },
     );
 
-  function offerStep(spot: Spot, at: XYPosition, opener?: Element) {
-    const task = edits.containerOf(spot)?.kind === "tasks";
-    const items: Item[] = (canvas.plan ? ["agent" as const] : offeredKinds(task)).map((kind) => ({
-      ...kinds[kind],
-      run: () => create(edits.add(spot, kind)),
-    }));
-    if (!("way" in spot) && !task) items.push({ ...flowLook, run: () => create(edits.addFlow()) });
-    setOffer({ title: task ? "New task" : "New step", items, at, opener });
-  }
-
-  /** The first step of all goes after the trigger. Any other stands loose until a path is led to it. */
-  function offerLoose(at: XYPosition, opener?: Element) {
-    const [way] = canvas.ways;
-    offerStep(way && canvas.cards.length === 1 ? { way } : {}, at, opener);
-  }
-
   function insert(text: string, beside?: Card) {
-    let ids: string[] = [];
+    let made: ReturnType<typeof paste>;
     const make = () => {
-      const made = paste(edits, text, edits.card(beside?.within));
-      ids = made.ids;
+      made = paste(edits, workflow, text, edits.card(beside?.within));
       return made.ops;
     };
-    return change(make, () => show(...ids));
+    return change(make, () => {
+      show(...made.ids);
+      if (made.notes.length > 0) notify(made.notes.join(" "));
+    });
   }
 
   function offerActions(card: Card, at: XYPosition, opener?: Element) {
     const cards = selected.has(card.id) ? chosen() : [card];
-    const text = copy(edits, cards);
+    const text = copy(edits, workflow, cards);
     const items: Item[] = [{ label: "Edit", icon: IconPencil, keys: "Enter", run: () => onOpen(pathOf(card)) }];
     if (text) items.push({ label: "Duplicate", icon: IconCopy, run: () => insert(text, card) });
     if (edits.remove(cards).length > 0)
@@ -112,11 +120,11 @@ export function Editor({ canvas, document, focus, onFocus, onOpen }: Props) {
     setOffer({ title: cards.length > 1 ? `${cards.length} cards` : nameOf(card), items, at, opener });
   }
 
-  const latest = useRef({ offerStep, offerActions, change, edits });
-  latest.current = { offerStep, offerActions, change, edits };
+  const latest = useRef({ offerActions, change, edits });
+  latest.current = { offerActions, change, edits };
   // These stay the same, so that no card is drawn again for their sake.
   const [controls] = useState<Controls>(() => ({
-    offerStep: (spot, button) => latest.current.offerStep(spot, cornerOf(button), button),
+    offerStep,
     offerActions: (card, button) => latest.current.offerActions(card, cornerOf(button), button),
     disconnect: (way) => latest.current.change(() => latest.current.edits.disconnect(way)),
   }));
@@ -155,17 +163,16 @@ export function Editor({ canvas, document, focus, onFocus, onOpen }: Props) {
     const stop = canvas.stops.find(({ id, kind }) => ids.includes(id) && ["end", "abort", "result"].includes(kind));
     if (way && stop) void change(() => [{ op: "connect", path: way.path, to: stop.kind }]);
     else if (to && to.id !== fromHandle?.nodeId) void change(() => edits.connect(from, to));
-    else if (way && !to) setTimeout(() => offerStep({ way }, { x, y }));
+    else if (way && !to) setTimeout(() => offerStep({ way }));
   };
 
   function onKeyDown(event: KeyboardEvent) {
     const card = edits.card(cardAt(event));
     if (!card || event.ctrlKey || event.metaKey || event.altKey) return;
-    const element = event.target as Element;
     if (event.key === "Enter") onOpen(pathOf(card));
     else if (event.key === "n") {
       const way = canvas.ways.find(({ from, kind }) => from === card.id && kind !== "dependency");
-      offerStep(way ? { way } : { within: isContainer(card) ? card : edits.card(card.within) }, cornerOf(element), element);
+      offerStep(way ? { way } : { within: isContainer(card) ? card : edits.card(card.within) });
     } else return;
     event.preventDefault();
   }
@@ -175,13 +182,16 @@ export function Editor({ canvas, document, focus, onFocus, onOpen }: Props) {
     if (event.key === "Delete" || event.key === "Backspace") {
       const card = edits.card(cardAt(event));
       void change(() => edits.remove(card && chosen().length === 0 ? [card] : chosen()));
+    } else if (event.key === "n" && !event.defaultPrevented && !(event.ctrlKey || event.metaKey || event.altKey)) {
+      event.preventDefault();
+      offerStep(edits.openEnd);
     } else if (event.key === "a" && (event.ctrlKey || event.metaKey)) {
       event.preventDefault();
       setSelected(new Set(canvas.cards.filter(({ within }) => !within).map(({ id }) => id)));
     }
   });
   const onCopy = useEffectEvent((event: ClipboardEvent) => {
-    const text = isFree(event) && !getSelection()?.toString() && copy(edits, chosen());
+    const text = isFree(event) && !getSelection()?.toString() && copy(edits, workflow, chosen());
     if (!text) return;
     event.preventDefault();
     event.clipboardData?.setData("text/plain", text);
@@ -198,6 +208,8 @@ export function Editor({ canvas, document, focus, onFocus, onOpen }: Props) {
     window.document.addEventListener("paste", onPaste, stop);
     return () => stop.abort();
   }, []);
+
+  useImperativeHandle(ref, () => ({ offerStep: () => offerStep(edits.openEnd) }));
 
   const arranged = valueAt(document, ["layout"]) !== undefined;
 
@@ -231,7 +243,7 @@ export function Editor({ canvas, document, focus, onFocus, onOpen }: Props) {
         }}
         onPaneContextMenu={(event) => {
           event.preventDefault();
-          offerLoose({ x: event.clientX, y: event.clientY });
+          offerStep({});
         }}
         tools={
           arranged && <Tool label="Tidy up" icon={IconLayoutBoard} onClick={() => change(() => [{ op: "unset", path: ["layout"] }])} />
@@ -239,24 +251,24 @@ export function Editor({ canvas, document, focus, onFocus, onOpen }: Props) {
       >
         <Panel position="top-left">
           <Group gap="xs">
-            <Button
-              variant="default"
-              leftSection={<IconPlus size={16} />}
-              onClick={({ currentTarget: button }) => offerLoose(cornerOf(button), button)}
-            >
+            <Button variant="default" leftSection={<IconPlus size={16} />} aria-keyshortcuts="N" onClick={() => offerStep(edits.openEnd)}>
               New step
             </Button>
             {canvas.cards.length > 12 && <Finder cards={canvas.cards} onFind={show} />}
           </Group>
         </Panel>
+        <Panel position="top-right">
+          <SignInOutcome />
+        </Panel>
         {canvas.cards.length === 1 && !canvas.plan && (
           <Panel position="bottom-center">
             <Text size="sm" c="dimmed" ta="center" mb={96}>
-              Click the trigger to say what starts a run, and the + to add the first step.
+              Click the trigger to say what starts a run, and the + or the key N to add the first step.
             </Text>
           </Panel>
         )}
       </Surface>
+      {spot && <StepSearch edits={edits} spot={spot} onMake={create} onClose={() => offerStep(undefined)} />}
       {offer && <CanvasMenu offer={offer} onClose={() => setOffer(undefined)} />}
     </ControlsContext>
   );

@@ -6,6 +6,8 @@ import { type Kind, newStep } from "@/dialogs";
 import { freeName } from "@/dialogs/bench/fields";
 import { nodesOf, placeOf } from "@/dialogs/bench/plan";
 import { valueAt } from "@/dialogs/bench/slot";
+import { triggerForms } from "@/dialogs/parts/triggerForms";
+import { type TriggerType, triggerType } from "@/dialogs/triggers";
 import type { Op } from "@/draft";
 
 /** Turns what is done on the canvas into the server's edit operations. */
@@ -32,20 +34,27 @@ export class Edits {
 
   private deps = (task: Path) => [...this.inFile(task), "deps"];
 
+  /** Where a step goes that is asked for by no path: on the one path that leads nowhere yet, or else loose. */
+  get openEnd(): Spot {
+    const open = this.canvas.ways.filter(({ within, target, kind }) => !within && !target && kind === "plain");
+    return open[0] && open.length === 1 ? { way: open[0] } : {};
+  }
+
   /** Returns the edits that make a step, and the path to it. */
-  add(spot: Spot, kind: Kind) {
+  add(spot: Spot, kind: Kind, value = newStep(kind), stem: string = kind) {
     const within = this.containerOf(spot);
-    const name = freeName(this.canvas.plan ? "task" : kind, this.namesIn(within));
+    const taken = [...this.namesIn(within), "end", "abort", "result"];
+    const name = freeName(this.canvas.plan ? "task" : stem.replace(/[^\p{L}\p{N}]+/gu, "_"), taken);
     const path = [...this.holderOf(within), name];
     const way = "way" in spot ? spot.way : undefined;
     const id = within ? `${within.id}/${name}` : name;
-    if (within?.kind !== "tasks") return { id, path, ops: [{ op: "add", path, value: newStep(kind), on: way?.path }] as Op[] };
+    if (within?.kind !== "tasks") return { id, path, ops: [{ op: "add", path, value, on: way?.path }] as Op[] };
     const deps = way && { deps: [way.target] };
     const nodes = nodesOf(this.document);
     const ops: Op[] = [
       nodes
         ? { op: "add", path: [...nodes, "-"], value: { id: name, task: "", ...deps } }
-        : { op: "add", path, value: { ...newStep(kind), ...deps } },
+        : { op: "add", path, value: { ...value, ...deps } },
     ];
     if (way) ops.push(...this.disconnect(way), { op: "connect", path: this.deps(pathOf(way).slice(0, -1)), to: name });
     return { id, path, ops };
@@ -56,6 +65,17 @@ export class Edits {
     const name = freeName("helper", taken);
     const path = ["flows", name];
     return { id: `flow.${name}`, path, ops: [{ op: "add", path, value: { steps: {} } }] as Op[] };
+  }
+
+  /** Gives the trigger a type, or an app's event. The keys that belong to another go. */
+  setTrigger(type: TriggerType, on?: string) {
+    const [id, path] = ["/trigger", ["trigger"]];
+    const was = triggerType(this.card(id)?.name ?? "");
+    const same = was === type && (!on || on === valueAt(this.document, [...path, "on"]));
+    const ops: Op[] = triggerForms[was].keys.map((key) => ({ op: "unset", path: [...path, key] }));
+    ops.push({ op: "set", path: [...path, "type"], value: type });
+    if (on) ops.push({ op: "set", path: [...path, "on"], value: on });
+    return { id, path, ops: same ? [] : ops };
   }
 
   /** Leads a way to a card, or with no way makes the card wait for a task. */

@@ -1,15 +1,14 @@
-import { Menu, Portal, Text, ThemeIcon } from "@mantine/core";
+import { Menu, Portal, Text } from "@mantine/core";
 import type { Icon } from "@tabler/icons-react";
-import type { ReactNode } from "react";
 
-export type Item = { label: string; icon: Icon; color?: string; description?: string; keys?: string; run: () => void };
+export type Item = { label: string; icon: Icon; keys?: string; run: () => void };
 
 export type Offer = { title: string; items: Item[]; at: { x: number; y: number }; opener?: Element | null };
 
 // By default a key closes a menu too, and that would be the very key that opens it.
 const presses = ["mousedown", "touchstart"];
 
-/** The canvas's one menu, which opens at a point of the screen. */
+/** A card's menu, which opens at a point of the screen. */
 export function CanvasMenu({ offer: { title, items, at, opener }, onClose }: { offer: Offer; onClose: () => void }) {
   const close = () => {
     onClose();
@@ -31,24 +30,21 @@ export function CanvasMenu({ offer: { title, items, at, opener }, onClose }: { o
         </Menu.Target>
         <Menu.Dropdown miw={200}>
           <Menu.Label>{title}</Menu.Label>
-          {items.map(({ label, icon: Icon, color, description, keys, run }) => (
+          {items.map(({ label, icon: Icon, keys, run }) => (
             <Menu.Item
               key={label}
               aria-label={label}
               onClick={run}
-              leftSection={
-                description ? (
-                  <ThemeIcon variant="light" color={color} size={30}>
-                    <Icon size={18} stroke={1.75} />
-                  </ThemeIcon>
-                ) : (
-                  <Icon size={16} stroke={1.75} />
+              leftSection={<Icon size={16} stroke={1.75} />}
+              rightSection={
+                keys && (
+                  <Text size="xs" opacity={0.75}>
+                    {keys}
+                  </Text>
                 )
               }
-              rightSection={keys && <Hint>{keys}</Hint>}
             >
               {label}
-              {description && <Hint>{description}</Hint>}
             </Menu.Item>
           ))}
         </Menu.Dropdown>
@@ -56,9 +52,3 @@ export function CanvasMenu({ offer: { title, items, at, opener }, onClose }: { o
     </Portal>
   );
 }
-
-const Hint = ({ children }: { children: ReactNode }) => (
-  <Text size="xs" opacity={0.75}>
-    {children}
-  </Text>
-);

@@ -3,6 +3,7 @@ import {
   IconAlertCircleFilled,
   IconAlertTriangleFilled,
   IconDots,
+  IconGauge,
   IconPlus,
   IconQuestionMark,
   IconRoute,
@@ -12,16 +13,22 @@ import {
   IconWorld,
 } from "@tabler/icons-react";
 import type { NodeProps } from "@xyflow/react";
-import { type CSSProperties, type MouseEvent, memo, use } from "react";
+import { type CSSProperties, Fragment, type MouseEvent, memo, use } from "react";
 import { describeKind, kinds } from "@/dialogs/kinds";
 import { triggers, triggerType } from "@/dialogs/triggers";
-import { capital, plural, statusLooks } from "@/ui";
+import { capital, formatCount, plural, statusLooks } from "@/ui";
 import { cronInWords } from "@/workflows/cron";
-import { ControlsContext, ProgressContext } from "./context";
+import { ControlsContext, type Passes, ProgressContext } from "./context";
 import { type Card, type CardNode, isContainer, nameOf } from "./graph";
 import { Ports } from "./Ports";
 
-export const flowLook = { label: "Flow", icon: IconRoute, color: "pawl", description: "A chain of steps that serves as a tool" };
+export const flowLook = {
+  label: "Flow",
+  icon: IconRoute,
+  color: "pawl",
+  description: "A chain of steps that serves as a tool",
+  words: "subworkflow subflow function reuse",
+};
 
 function lookOf({ kind, name }: Card) {
   if (kind === "flow") return flowLook;
@@ -82,7 +89,7 @@ const Face = memo(({ card }: { card: Card }) => {
               type="button"
               className="canvas-button nodrag"
               aria-label={`Add a task to ${nameOf(card)}`}
-              onClick={pressed((button) => controls.offerStep({ within: card }, button))}
+              onClick={pressed(() => controls.offerStep({ within: card }))}
             >
               <IconPlus size={14} />
             </button>
@@ -105,26 +112,32 @@ const Face = memo(({ card }: { card: Card }) => {
         )}
         <Fields label={card.kind === "condition" ? "Tests" : "Input"} names={card.reads} external={card.external} />
         <Fields label="Output" names={card.fills} external={card.external} />
-        {shown.map(({ name, approval }) => (
-          <div key={name} className="card-row">
-            <IconTool size={13} />
-            <span className="card-cut" title={name}>
-              {name}
-            </span>
-            {approval !== "needless" && (
-              <span className="card-tag" data-approval={approval}>
-                {approval === "asked" ? <IconShieldCheck size={12} /> : <IconShieldOff size={12} />}
-                {{ asked: "Approval", waived: "Without approval", partly: "Partly without approval" }[approval]}
+        {shown.map(({ name, approval, limits }) => (
+          <Fragment key={name}>
+            <div className="card-row">
+              <IconTool size={13} />
+              <span className="card-cut" title={name}>
+                {name}
               </span>
-            )}
-          </div>
+              {approval !== "needless" && (
+                <span className="card-tag" data-approval={approval}>
+                  {approval === "asked" ? <IconShieldCheck size={12} /> : <IconShieldOff size={12} />}
+                  {{ asked: "Approval", waived: "Without approval", partly: "Partly without approval" }[approval]}
+                </span>
+              )}
+            </div>
+            {limits && <Limits text={limits} ofTool />}
+          </Fragment>
         ))}
         {shown.length < tools.length && <div className="card-row">and {tools.length - shown.length} more tools</div>}
         {terms && (
           <div className="card-row">
-            <span className="card-cut">{capital(terms.join(" · "))}</span>
+            <span className="card-cut" title={terms.join(" · ")}>
+              {capital(terms.join(" · "))}
+            </span>
           </div>
         )}
+        {card.limits && <Limits text={`At most ${card.limits.join(" · ")}`} />}
       </div>
       <div className="card-marks">
         {state && card.kind !== "trigger" && <State {...state} />}
@@ -134,6 +147,13 @@ const Face = memo(({ card }: { card: Card }) => {
     </div>
   );
 });
+
+const Limits = ({ text, ofTool }: { text: string; ofTool?: boolean }) => (
+  <div className="card-row card-limits" data-of-tool={ofTool} title={text}>
+    <IconGauge size={13} role="img" aria-label="Limits" />
+    <span className="card-cut">{text}</span>
+  </div>
+);
 
 const lettersInRow = 31;
 
@@ -171,13 +191,14 @@ function Problems({ color, noun, messages }: { color: string; noun: string; mess
   );
 }
 
-function State({ status, passes }: { status: keyof typeof statusLooks; passes: number }) {
+function State({ status, counts }: Passes) {
+  const passes = counts.get(status) ?? 0;
+  const mixed = [...counts].sort((a, b) => b[1] - a[1]).map(([each, count]) => `${formatCount(count)} ${each}`);
   const { color, icon: Icon } = statusLooks[status];
   return (
     <span className="card-mark" style={markStyle(color)}>
       {status === "running" ? <Loader size={11} color="currentColor" /> : <Icon size={13} stroke={2.5} />}
-      {capital(status)}
-      {passes > 1 && ` ×${passes}`}
+      {counts.size > 1 ? mixed.join(", ") : `${capital(status)}${passes > 1 ? ` ×${passes}` : ""}`}
     </span>
   );
 }

@@ -33,7 +33,8 @@ function Drawn({ canvas, run, entries, selected, onSelect }: Props & { canvas: C
   const focus = selected && cardOf(selected);
   const nodes = useMemo(() => graph.nodes.map((node) => (node.id === focus ? { ...node, selected: true } : node)), [graph, focus]);
   const choose = (card?: string) => {
-    const step = card && run.steps.findLast(({ id }) => cardOf(id) === card);
+    const step =
+      card && run.steps.findLast(({ id, status }) => cardOf(id) === card && status === (progress.cards.get(card)?.status ?? status));
     if (step) onSelect(step.id);
   };
   return (

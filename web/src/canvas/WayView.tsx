@@ -55,7 +55,7 @@ export const WayView = memo(({ id, source, target, data, markerEnd }: EdgeProps<
                 type="button"
                 className="canvas-button"
                 aria-label={`Add a step on ${name}`}
-                onClick={({ currentTarget }) => controls.offerStep({ way }, currentTarget)}
+                onClick={() => controls.offerStep({ way })}
               >
                 <IconPlus size={13} />
               </button>

@@ -7,14 +7,17 @@ export type Spot = { way: Way } | { within?: Card };
 
 /** What the buttons on cards and paths do. A canvas without this can only be looked at. */
 export type Controls = {
-  offerStep: (spot: Spot, beside: Element) => void;
+  offerStep: (spot: Spot) => void;
   offerActions: (card: Card, beside: Element) => void;
   disconnect: (way: Way) => void;
 };
 
 export const ControlsContext = createContext<Controls | undefined>(undefined);
 
-/** How far a run has come: each card's latest state with the number of its passes, and the ways taken. */
-export type Progress = { cards: Map<string, { status: Status; passes: number }>; ways: Set<string> };
+/** How many of a card's passes have each status, and the one of those that says the most. */
+export type Passes = { status: Status; counts: Map<Status, number> };
+
+/** How far a run has come: each card's passes, and the ways taken. */
+export type Progress = { cards: Map<string, Passes>; ways: Set<string> };
 
 export const ProgressContext = createContext<Progress | undefined>(undefined);

@@ -1,4 +1,7 @@
+import { useMemo } from "react";
+import { useApi } from "@/api";
 import type { Entry, Run } from "@/runs/journal";
+import type { Status } from "@/ui";
 import type { Progress } from "./context";
 import type { Canvas } from "./graph";
 
@@ -21,16 +24,18 @@ export function cardFinder(canvas: Canvas) {
   };
 }
 
+/** From the status that says the most of a card's passes: work that goes on, and then work that went wrong. */
+const byNote: Status[] = ["running", "waiting", "failed", "refused", "denied", "stopped", "succeeded"];
+
 export function progressOf(canvas: Canvas, run: Run, entries: Entry[]): Progress {
   const cardOf = cardFinder(canvas);
-  const { cards, ways }: Progress = { cards: new Map([["/trigger", { status: "succeeded", passes: 1 }]]), ways: new Set() };
+  const { cards, ways }: Progress = { cards: new Map([["/trigger", { status: "succeeded", counts: new Map() }]]), ways: new Set() };
   for (const { id, status, started_at } of run.steps) {
     const card = started_at && cardOf(id);
     if (!card) continue;
-    const before = cards.get(card);
-    // Of a for_each's items, one that is still at work says more than one that is done.
-    const busy = before?.status === "running" || before?.status === "waiting";
-    cards.set(card, { status: busy ? before.status : status, passes: (before?.passes ?? 0) + 1 });
+    const counts = cards.get(card)?.counts ?? new Map<Status, number>();
+    counts.set(status, (counts.get(status) ?? 0) + 1);
+    cards.set(card, { status: byNote.find((each) => counts.has(each)) ?? status, counts });
   }
   const byId = new Map(canvas.cards.map((card) => [card.id, card]));
   for (const { step = "", path_taken } of entries) {
@@ -43,4 +48,17 @@ export function progressOf(canvas: Canvas, run: Run, entries: Entry[]): Progress
     if ((started || way.kind === "dependency" || way.path.at(-1) === "steps") && cards.has(way.to)) ways.add(way.id);
   }
   return { cards, ways };
+}
+
+/** Returns a test run's progress on the draft, for as long as that has the cards and paths that the run had. */
+export function useTestProgress(canvas: Canvas | undefined, watched?: { run: Run; entries: Entry[] }) {
+  const id = watched?.run.id ?? "";
+  const ran = useApi("GET /runs/{id}/canvas", { path: { id } }, { staleTime: "static", enabled: id !== "" }).data;
+  const fits = useMemo(() => canvas && ran && outlineOf(canvas) === outlineOf(ran), [canvas, ran]);
+  return useMemo(() => (fits && canvas && watched ? progressOf(canvas, watched.run, watched.entries) : undefined), [fits, canvas, watched]);
+}
+
+function outlineOf({ cards, ways }: Canvas) {
+  const parts = [...cards.map(({ id, kind }) => [id, kind]), ...ways.map(({ id, to, label }) => [id, to, label])];
+  return String(parts.map((part) => JSON.stringify(part)).sort());
 }

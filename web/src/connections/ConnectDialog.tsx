@@ -15,7 +15,7 @@ import { useDraft } from "./useDraft";
 import "./connections.css";
 
 /** Without `connection` it adds one. `back` is the page to return to after a sign-in, if not this one. */
-type Props = { form: Form; connection?: Connection; back?: string; onSaved?: () => unknown; onClose: () => void };
+type Props = { form: Form; connection?: Connection; back?: string; onSaved?: (name: string) => unknown; onClose: () => void };
 
 /** Holds the name of a connection. A new one starts with a free name, and may not take another's. */
 function useName({ section, id, name: suggested }: Form, connection?: Connection) {
@@ -58,7 +58,7 @@ export function ConnectDialog({ form: chosen, connection, back, onSaved, onClose
       if (found && !found.ok && !account) return;
       await api(`PUT /${section}/{name}`, { path, header: etag ? { "If-Match": etag } : { "If-None-Match": "*" }, body: settings });
       onClose();
-      await Promise.all([refreshConnections(), onSaved?.()]);
+      await Promise.all([refreshConnections(), onSaved?.(path.name)]);
       if (account) await signIn(path.name, account, redirect, back).catch(notifyError);
       else notify(`${path.name} is saved.`);
     },

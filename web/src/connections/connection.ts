@@ -7,7 +7,7 @@ export type Form = Schema<"ConnectionForm">;
 export type Field = Schema<"ConnectionField">;
 
 /** Reads again all that a change to a connection may alter. */
-export const refreshConnections = () => refresh("/models", "/services", "/channels", "/accounts", "/tools", "/connections");
+export const refreshConnections = () => refresh("/models", "/services", "/channels", "/accounts", "/tools", "/connections", "/examples");
 
 /** Reads what can be connected. Only an admin may. */
 export const useForms = () => useApi("GET /connections/forms", undefined, { enabled: useMe().holds("admin"), staleTime: 60_000 });

@@ -22,6 +22,8 @@ type Description = {
   icon: Icon;
   color: string;
   description: string;
+  /** What else people search for it by. */
+  words: string;
   /** The smallest value for a new step. The key steps or tasks makes it a container. */
   blank: Record<string, unknown>;
   /** It chooses between paths, so it has no next, and cannot be a task. */
@@ -37,6 +39,7 @@ export const kinds: Record<Kind, Description> = {
     icon: IconSparkles,
     color: "violet",
     description: "A model follows an instruction and uses tools",
+    words: "ai llm gpt claude prompt classify summarize summarise extract translate",
     blank: { agent: "" },
     exposed: true,
   },
@@ -45,6 +48,7 @@ export const kinds: Record<Kind, Description> = {
     icon: IconBolt,
     color: "blue",
     description: "Calls one tool with your values, without a model",
+    words: "tool call",
     blank: { action: "" },
     exposed: true,
   },
@@ -53,6 +57,7 @@ export const kinds: Record<Kind, Description> = {
     icon: IconGitFork,
     color: "orange",
     description: "Chooses a path by a field or an expression",
+    words: "if else switch branch filter route router decide case",
     blank: { condition: "" },
     chooses: true,
   },
@@ -61,6 +66,7 @@ export const kinds: Record<Kind, Description> = {
     icon: IconUserCheck,
     color: "yellow",
     description: "Asks a person yes or no",
+    words: "approve approval human review ask question",
     blank: { confirm: "" },
     chooses: true,
   },
@@ -69,6 +75,7 @@ export const kinds: Record<Kind, Description> = {
     icon: IconPencil,
     color: "gray",
     description: "Fills fields from values and expressions",
+    words: "variable assign map edit transform format formula calculate",
     blank: { set: {} },
   },
   code: {
@@ -76,6 +83,7 @@ export const kinds: Record<Kind, Description> = {
     icon: IconCode,
     color: "gray",
     description: "Fills fields with JavaScript",
+    words: "javascript js script function transform sort filter group aggregate calculate",
     blank: { code: "return {}" },
   },
   wait: {
@@ -83,6 +91,7 @@ export const kinds: Record<Kind, Description> = {
     icon: IconClockPause,
     color: "gray",
     description: "Waits for a time, an event or a reply",
+    words: "delay sleep pause timer until callback",
     blank: { wait: "1h" },
   },
   respond: {
@@ -90,6 +99,7 @@ export const kinds: Record<Kind, Description> = {
     icon: IconArrowBackUp,
     color: "blue",
     description: "Answers the caller of a webhook or form",
+    words: "response reply return output",
     blank: { respond: {} },
   },
   tasks: {
@@ -97,6 +107,7 @@ export const kinds: Record<Kind, Description> = {
     icon: IconSubtask,
     color: "pawl",
     description: "Runs tasks side by side, each when its turn comes",
+    words: "parallel concurrent split merge join",
     blank: { tasks: {} },
   },
   for_each: {
@@ -104,6 +115,7 @@ export const kinds: Record<Kind, Description> = {
     icon: IconRepeat,
     color: "green",
     description: "Repeats steps for every item of a list",
+    words: "loop iterate iterator repeat foreach batch split every",
     blank: { for_each: "", steps: {} },
   },
 };

@@ -1,59 +1,46 @@
-import { Combobox, Group, Text } from "@mantine/core";
-import type { ReactNode } from "react";
-import { matches, messageOf } from "@/ui";
-import { Finder } from "../inputs/Finder";
-import { useCatalog } from "./catalog";
+import { IconTools } from "@tabler/icons-react";
+import { type ReactNode, useState } from "react";
+import { type Entry, type Offered, picking, picture, serviceOf, useOffers } from "@/search/entries";
+import { Search } from "@/search/Search";
+import { useBench } from "../bench/bench";
 
 type Props = {
   /** An action calls one tool, a poll one that reads, and a toolset cannot hold another. */
   offer: "one" | "reading" | "tools" | "toolsets";
   taken?: string[];
   onPick: (name: string) => void;
-  children: (open: () => void) => ReactNode;
 };
 
-type Entry = { name: string; description?: string; mark?: string };
-
-const most = 100;
-
-/** Searches the catalog, by service. Its child is the button that opens it. */
-export function ToolPicker({ offer, taken = [], onPick, children }: Props) {
-  const { services, toolsets, error, loading } = useCatalog();
-  const groups = services
-    .filter(({ name }) => offer !== "one" || name !== "plan")
-    .map(({ name, tools, forms }) => {
-      const entries: Entry[] = tools
-        .filter((tool) => offer !== "reading" || tool.read_only)
-        .map((tool) => ({ ...tool, mark: tool.nested ? "" : forms?.[tool.name]?.writes ? "Writes" : "Reads" }));
-      if (offer !== "one" && offer !== "reading" && tools.length > 1)
-        entries.push({ name: `${name}.*`, description: `Every tool of ${name}, also those that it gets later` });
-      return { name, entries };
-    });
-  if (offer === "toolsets") groups.unshift({ name: "Toolsets", entries: toolsets.keys.map((name) => ({ name })) });
-  const troubles = [error && messageOf(error), ...services.map((service) => service.error && `${service.name}: ${service.error}`)];
-
-  function find(search: string) {
-    const fits = ({ name, description }: Entry) => !taken.includes(name) && matches(search, name, description);
-    const found = groups.map((group) => ({ ...group, entries: group.entries.filter(fits) })).filter(({ entries }) => entries.length > 0);
-    return found.map(({ name, entries }) => (
-      <Combobox.Group key={name} label={entries.length > most ? `${name}: the first ${most} of ${entries.length}` : name}>
-        {entries.slice(0, most).map((entry) => (
-          <Combobox.Option key={entry.name} value={entry.name} aria-label={entry.name}>
-            <Group justify="space-between" wrap="nowrap">
-              <span className="dialog-code">{entry.name}</span>
-              <Text size="xs">{entry.mark}</Text>
-            </Group>
-            <Text size="xs" opacity={0.8} truncate>
-              {entry.description}
-            </Text>
-          </Combobox.Option>
-        ))}
-      </Combobox.Group>
-    ));
-  }
+/** Searches the tools, also those of apps that are not connected yet. Its child is the button that opens it. */
+export function ToolPicker({ children, ...props }: Props & { children: (open: () => void) => ReactNode }) {
+  const [opened, setOpened] = useState(false);
   return (
-    <Finder label="Tools" loading={loading} find={find} none="No tool fits." trouble={troubles.filter(Boolean).join(" · ")} onPick={onPick}>
-      {children}
-    </Finder>
+    <>
+      {children(() => setOpened(true))}
+      {opened && <ToolSearch {...props} onClose={() => setOpened(false)} />}
+    </>
   );
+}
+
+function ToolSearch({ offer, taken = [], onPick, onClose }: Props & { onClose: () => void }) {
+  const { flows, root, surroundings } = useBench();
+  const { offered, connecting, ...state } = useOffers(surroundings?.accounts, flows);
+  const tools = offered.filter(
+    ({ name, event, reads }) => !event && (offer === "reading" ? reads : offer !== "one" || serviceOf(name) !== "plan"),
+  );
+  const toolsets = root.at("toolsets").keys.map((name) => ({ name, title: name, group: "Toolsets", icon: picture(IconTools), boost: 4 }));
+  const all = [...(offer === "toolsets" ? toolsets : []), ...tools, ...(offer === "one" || offer === "reading" ? [] : wildcards(tools))];
+  const entries: Entry[] = [...all.filter(({ name }) => !taken.includes(name)).map((each) => picking(each, onPick)), ...connecting];
+  return (
+    <Search title="Tools" hint="Search tools" placeholder="Search by name, app or task" entries={entries} onClose={onClose} {...state} />
+  );
+}
+
+function wildcards(tools: Offered[]): Offered[] {
+  return [...Map.groupBy(tools, ({ name }) => serviceOf(name))].flatMap(([service, [first, second]]) => {
+    if (!first || !second) return [];
+    const description = `Every tool of ${service}, also those that it gets later`;
+    const mark = first.connect && first.mark;
+    return { ...first, name: `${service}.*`, title: `${service}.*`, description, mark, boost: (first.boost ?? 0) - 1 };
+  });
 }

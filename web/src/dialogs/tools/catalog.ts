@@ -1,5 +1,5 @@
-import { keepPreviousData } from "@tanstack/react-query";
-import { type Schema, useApi } from "@/api";
+import type { Schema } from "@/api";
+import { serviceOf, useServices } from "@/search/entries";
 import { useBench } from "../bench/bench";
 import type { Slot } from "../bench/slot";
 import type { Parameter } from "./parameters";
@@ -19,18 +19,14 @@ export type Reach = {
   open: boolean;
 };
 
-export const serviceOf = (name: string) => (name.includes(".") ? name.slice(0, name.indexOf(".")) : "");
+export { serviceOf };
 
 export const toolOf = (binding: Slot) => binding.long("tool").at("tool").text.trim();
 
 /** Returns the services' tools, as the workflow's accounts have them, together with the workflow's flows. */
 export function useCatalog() {
   const { flows, flow_forms, root, surroundings } = useBench();
-  const { data, error, isPending } = useApi(
-    "GET /tools",
-    { query: { accounts: surroundings?.accounts, forms: true } },
-    { staleTime: 30_000, placeholderData: keepPreviousData },
-  );
+  const { data, error, isPending } = useServices(surroundings?.accounts);
   const services: Schema<"Service">[] = [...(data?.services ?? []), { name: "flow", accounts: [], tools: flows, forms: flow_forms }];
   const tools = services.flatMap((service) => service.tools);
   const formOf = ({ name }: Tool) => services.find((service) => service.name === serviceOf(name))?.forms?.[name] ?? [];
