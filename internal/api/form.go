@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"pawl/internal/app"
 	"pawl/internal/engine"
 	"pawl/internal/fault"
@@ -84,7 +86,14 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, name string, for
 	}
 	b, err := s.bodyOf(w, r, "", limit)
 	if err != nil {
-		return nil, engine.Submission{}, cmp.Or(limited, err)
+		var in engine.Submission
+		if texts := salvage(w, r, limit, limited == nil); len(texts) > 0 {
+			in, _, _ = submission(form, texts)
+		}
+		if limit > textBytes {
+			err = fault.New(fault.TooLarge, "the files are larger than the limit of %s", humanize.Bytes(uint64(s.limits().FileBytes)))
+		}
+		return nil, in, cmp.Or(limited, err)
 	}
 	defer b.close()
 	texts, files, unreadErr := b.form(textBytes)

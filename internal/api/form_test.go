@@ -98,7 +98,8 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 	s.submit(append(typed, "verdict", "pay")...).is(http.StatusUnprocessableEntity, append(kept, "verdict: the form has no such field")...)
 	s.submit(append(typed, "drawings:big.txt", strings.Repeat("x", 1001))...).is(http.StatusUnprocessableEntity, append(kept, "larger than the limit of 1.0 kB")...)
 	s.submit("email", " ").is(http.StatusUnprocessableEntity, "Email: This is required", "Message: This is required")
-	s.submit(append(typed, "drawings:huge.txt", strings.Repeat("x", 5000))...).is(http.StatusRequestEntityTooLarge)
+	s.submit(append(typed, "drawings:huge.txt", strings.Repeat("x", 5000), "budget", "7")...).
+		is(http.StatusRequestEntityTooLarge, append(kept, `value="7"`, "files are larger than the limit of 1.0 kB")...)
 	s.submit(append(typed, "form-trap", "https://example.net")...).is(http.StatusSeeOther)
 	s.admin.get("/triggers").is(http.StatusOK, "dropped as spam")
 	s.hasRuns(0)
