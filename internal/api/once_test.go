@@ -89,7 +89,8 @@ func TestEveryPostTakesAKeyOrNeedsNone(t *testing.T) {
 	for pattern, operation := range description().operations {
 		path, posts := strings.CutPrefix(pattern, "POST ")
 		_, tried := makers[pattern]
-		tried = tried || pattern == "POST /requests/answers" // it makes several things, and has a test of its own
+		// One makes several things and the other replaces a text, so they have tests of their own.
+		tried = tried || pattern == "POST /requests/answers" || pattern == "PUT /workflows/{name}"
 		if keyed := takesHeader(operation, keyHeader); keyed != tried || posts && keyed == slices.Contains(excused, path) {
 			t.Errorf("%s: give it a key by once and add it to makers, or say in harmless why it needs none", pattern)
 		}
@@ -180,6 +181,15 @@ func TestRepeatedAnswersInBulkCountOnce(t *testing.T) {
 	}
 	s.admin.ok("POST /requests/answers", body).has("results.taken", []bool{false})
 	equal(t, "the audit lines", s.admin.count("request"), 1)
+}
+
+func TestARepeatedSaveUndoesNoLaterOne(t *testing.T) {
+	s := newSite(t)
+	etag := s.admin.ok("PUT /workflows/w", "description: First").at("etag").(string)
+	s.admin.ok("PUT /workflows/w", "description: Mine", "If-Match", etag, keyHeader, "k")
+	s.admin.ok("PUT /workflows/w", "description: Theirs")
+	s.admin.ok("PUT /workflows/w", "description: Mine", "If-Match", etag, keyHeader, "k").has("source", "description: Theirs")
+	s.admin.send("PUT /workflows/w", "description: More", "If-Match", etag, keyHeader, "k").is(http.StatusUnprocessableEntity, "used for another request")
 }
 
 func TestARefusedRequestUsesUpNoKey(t *testing.T) {

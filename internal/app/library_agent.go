@@ -72,8 +72,15 @@ func (a Library) Agent(ctx context.Context, in Named) (*Agent, error) {
 	return &g, err
 }
 
+// AgentInput is a library agent to save.
+type AgentInput struct {
+	Name   string `json:"name"`
+	Source []byte `json:"-" body:"application/yaml"`
+	Guard
+}
+
 // PutAgent checks a library agent and stores it. One with errors is an *Unfit.
-func (a Library) PutAgent(ctx context.Context, in SaveInput) (*Agent, error) {
+func (a Library) PutAgent(ctx context.Context, in AgentInput) (*Agent, error) {
 	_, err := authorize(ctx, editLibrary, nil)
 	if err = cmp.Or(err, checkSharedName(check.Agent, in.Name)); err != nil {
 		return nil, err

@@ -16,6 +16,11 @@ type SaveInput struct {
 	Name   string `json:"name"`
 	Source []byte `json:"-" body:"application/yaml"`
 	Guard
+	Key string `json:"-" header:"Idempotency-Key"`
+}
+
+func (in SaveInput) besideJSON() []byte {
+	return append(append(in.Guard.besideJSON(), '\n'), in.Source...)
 }
 
 // A Saved is a draft with what check says of it.
@@ -26,6 +31,10 @@ type Saved struct {
 
 // Save stores a draft byte for byte, whatever its errors.
 func (a Workflows) Save(ctx context.Context, in SaveInput) (*Saved, error) {
+	return once(ctx, a.store, "/save/"+in.Name+"\n", in.Key, in, a.saveText, a.sameDraft(ctx))
+}
+
+func (a Workflows) saveText(ctx context.Context, in SaveInput) (*Saved, error) {
 	if _, err := authorize(ctx, editWorkflows, nil); err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func (e *env) addAgent(ctx context.Context, args []string, guard app.Guard) erro
 		return err
 	}
 	e.keepData()
-	agent, err := call(ctx, e, api.PutAgent, app.SaveInput{Name: args[0], Source: []byte(source), Guard: guard})
+	agent, err := call(ctx, e, api.PutAgent, app.AgentInput{Name: args[0], Source: []byte(source), Guard: guard})
 	if err != nil {
 		return err
 	}

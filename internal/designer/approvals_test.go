@@ -29,7 +29,7 @@ func TestNoEditWeakensAnApproval(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t, "")
 	s.save(guarded)
-	_, err := s.Library.PutAgent(s.Ctx, app.SaveInput{Name: "payer", Source: []byte("agent: Pay.\ntools: [{tool: shop.refund, approval: false}]")})
+	_, err := s.Library.PutAgent(s.Ctx, app.AgentInput{Name: "payer", Source: []byte("agent: Pay.\ntools: [{tool: shop.refund, approval: false}]")})
 	apptest.OK(t, err)
 	for call, effect := range map[string]string{
 		`draft_bind_tool {"step": "usual", "tool": "shop.refund", "approval": false}`:                        "shop.refund in the step usual would run without approval",

@@ -37,6 +37,8 @@ type Me struct {
 	auth.Caller
 	// HasPassword is false after a one-time link, which is how a forgotten password is replaced.
 	HasPassword bool `json:"has_password"`
+	// Identity tells the user from an earlier one of the same name.
+	Identity string `json:"person"`
 }
 
 // SignIn starts a session.
@@ -77,13 +79,13 @@ func (d *Directory) startSession(u *store.User, method string, life time.Duratio
 	if err != nil {
 		return nil, err
 	}
-	return &Session{Me{u.Caller, u.Password != "" && method != byLink}, issued.Secret, issued.ExpiresAt}, nil
+	return &Session{Me{u.Caller, u.Password != "" && method != byLink, u.Person()}, issued.Secret, issued.ExpiresAt}, nil
 }
 
 // Me describes a caller.
 func (d *Directory) Me(ctx context.Context, caller *auth.Caller) *Me {
 	u, err := d.store.Users.Get(ctx, caller.Name)
-	return &Me{*caller, err == nil && u.Password != "" && !caller.ByLink}
+	return &Me{*caller, err == nil && u.Password != "" && !caller.ByLink, caller.Person()}
 }
 
 // PasswordInput changes the caller's password.

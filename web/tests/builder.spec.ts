@@ -122,7 +122,8 @@ test("the refund workflow is built from blank by clicking, tested, published, ap
 
   await test.step("its marks go once the paths are others", async () => {
     const rules = (await documentOf(pawl, "refund")).steps.route.rules;
-    const setRules = (value: unknown) => pawl.api("POST /workflows/refund/edits", { edits: [{ op: "set", path: ["steps", "route", "rules"], value }] });
+    const setRules = (value: unknown) =>
+      pawl.api("POST /workflows/refund/edits", { edits: [{ op: "set", path: ["steps", "route", "rules"], value }] });
     await setRules([{ is: "question", next: "reply" }, ...rules]);
     await expect(page.locator(".canvas-label", { hasText: "is question" })).toBeVisible({ timeout: 10_000 });
     await expect(page.locator("[data-taken]")).toHaveCount(0);
@@ -355,10 +356,12 @@ test("typed YAML saves itself, and no conflict loses anything", async ({ page, p
 
   await race(
     () => append("description", " Again."),
-    () => theirs(["description"], "Theirs again"),
+    () => theirs(["description"], "Theirs again").then(() => theirs(["steps", "first", "wait"], "9s")),
   );
+  await expect(page.getByRole("region", { name: "Lines that clash" })).toHaveText(/Theirs again.*Mine\. Again\.$/);
+  await expectAccessible(page);
   await press(page, "Keep mine");
-  await text().toContain("Waits. Mine. Again.");
+  await text().toMatch(/Waits\. Mine\. Again\..*wait: 9s/s);
   await c.saved();
   await press(page, "Undo");
   await text().toContain("Theirs again");

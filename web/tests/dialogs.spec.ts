@@ -455,8 +455,9 @@ test("a condition, the trigger and the settings change only their own lines", as
     ];
     await pawl.api("POST /workflows/writer/edits", { edits });
     await d.button("Save").click();
-    await expect(d.top.getByRole("alert")).toContainText("changed description");
-    await d.save();
+    await expect(d.top.getByRole("alert")).toContainText("description: Theirs");
+    await d.button("Keep mine").click();
+    await expect(d.top).toBeHidden();
   });
   expect(await documentOf(pawl, "writer")).toMatchObject({
     description: "Mine",

@@ -1,21 +1,9 @@
-import type { Page } from "@playwright/test";
 import { canvasOf } from "./canvas";
 import { dialogsOf, documentOf } from "./dialogs";
 import { expect, test } from "./harness";
-import { act, complete, press, row, submit } from "./screens";
+import { act, complete, loseReply, press, row, submit } from "./screens";
 
 const pay = "description: Pays.\nsteps: {pay: {action: shop.refund, with: {order: A-1001, amount: 1}, approval: false}}";
-
-/** Lets the next such request reach the server, and drops its reply. */
-const loseReply = (page: Page, path: string) =>
-  page.route(
-    `**${path}`,
-    async (route) => {
-      await route.fetch();
-      await route.abort();
-    },
-    { times: 1 },
-  );
 
 test("a lost reply or a double click makes nothing twice", async ({ page, pawl }) => {
   await pawl.publish("pay", pay);

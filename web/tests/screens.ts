@@ -46,3 +46,14 @@ export async function say(within: Page | Frame, message: string) {
   await within.getByRole("textbox", { name: "Message" }).fill(message);
   await press(within, "Send");
 }
+
+/** Lets the next such request reach the server, and drops its reply. */
+export function loseReply(page: Page, path: string, method = "POST") {
+  let lost = false;
+  return page.route(`**${path}`, async (route) => {
+    if (lost || route.request().method() !== method) return route.fallback();
+    lost = true;
+    await route.fetch();
+    await route.abort();
+  });
+}

@@ -2,6 +2,7 @@ import { Autocomplete, Badge, NativeSelect, SimpleGrid, TextInput } from "@manti
 import { IconKey, IconTrash } from "@tabler/icons-react";
 import { useState } from "react";
 import { change, type Schema, useApi, usePages } from "@/api";
+import { useKept, useOpened } from "@/kept";
 import { type Role, useMe } from "@/session/me";
 import { Aside, type Column, confirm, EmptyState, FormModal, Listing, NewButton, notifyError, PageHeader, Subject, When } from "@/ui";
 import { RoleBadges, RolesInput } from "./roles";
@@ -34,7 +35,7 @@ function revoke(token: Token) {
 
 export default function TokensPage() {
   const list = usePages("GET /tokens", {}, (page) => page.tokens);
-  const [adding, setAdding] = useState(false);
+  const [adding, setAdding, keeping] = useOpened<true>("token");
   const [issued, show] = useState<Issued>();
   return (
     <>
@@ -54,7 +55,7 @@ export default function TokensPage() {
           </EmptyState>
         }
       />
-      {adding && <TokenDialog onIssued={show} onClose={() => setAdding(false)} />}
+      {adding && keeping(<TokenDialog onIssued={show} onClose={() => setAdding(undefined)} />)}
       {issued && <ShownOnce {...issued} onClose={() => show(undefined)} />}
     </>
   );
@@ -70,7 +71,7 @@ const lives = [
 function TokenDialog({ onIssued, onClose }: { onIssued: (issued: Issued) => void; onClose: () => void }) {
   const me = useMe();
   const users = useApi("GET /users", { query: { limit: 1000 } }).data?.users ?? [];
-  const [roles, setRoles] = useState<Role[]>(["requester"]);
+  const [roles, setRoles] = useKept<Role[]>("roles", ["requester"]);
 
   async function submit({ user = "", label, expires_in }: Record<string, string>) {
     // To the server no roles means all of the user's, which an empty choice does not look like.

@@ -1,6 +1,6 @@
 import { Alert, TagsInput, TextInput } from "@mantine/core";
-import { useState } from "react";
 import { change, refresh, type Schema, useApi } from "@/api";
+import { useKept } from "@/kept";
 import { FormModal } from "@/ui";
 import { RolesInput } from "./roles";
 
@@ -21,8 +21,8 @@ type Props = { user?: User; onAdded: (user: User) => Promise<unknown>; onClose: 
 
 export function UserDialog({ user, onAdded, onClose }: Props) {
   const known = useApi("GET /groups", { query: { limit: 1000 } }).data?.groups ?? [];
-  const [roles, setRoles] = useState(user?.roles ?? ["requester" as const]);
-  const [groups, setGroups] = useState(user?.groups ?? []);
+  const [roles, setRoles] = useKept("roles", user?.roles ?? ["requester" as const]);
+  const [groups, setGroups] = useKept("groups", user?.groups ?? []);
 
   async function submit({ name = user?.name ?? "", email = "" }: Record<string, string>) {
     const input = user ? changesTo(user, { roles, groups, email }) : { header: { "If-None-Match": "*" }, body: { roles, groups, email } };

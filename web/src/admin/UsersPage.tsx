@@ -2,6 +2,7 @@ import { Badge, Title } from "@mantine/core";
 import { IconLink, IconPencil, IconTrash, IconUserCheck, IconUserOff } from "@tabler/icons-react";
 import { useState } from "react";
 import { api, change, refresh, usePages } from "@/api";
+import { useOpened } from "@/kept";
 import { useMe } from "@/session/me";
 import { type Action, Aside, confirm, Listing, NewButton, notifyError, PageHeader, Subject } from "@/ui";
 import { RoleBadges } from "./roles";
@@ -41,7 +42,7 @@ function sanctions({ name, disabled, etag }: User): Action[] {
 export default function UsersPage() {
   const me = useMe();
   const list = usePages("GET /users", {}, (page) => page.users);
-  const [editing, edit] = useState<{ user?: User }>();
+  const [editing, edit, keeping] = useOpened<{ user?: User }>("user");
   const [issued, show] = useState<Issued>();
 
   const invite = ({ name }: User) =>
@@ -79,7 +80,7 @@ export default function UsersPage() {
         empty={null}
       />
       <Groups />
-      {editing && <UserDialog {...editing} onAdded={invite} onClose={() => edit(undefined)} />}
+      {editing && keeping(<UserDialog {...editing} onAdded={invite} onClose={() => edit(undefined)} />)}
       {issued && <ShownOnce {...issued} onClose={() => show(undefined)} />}
     </>
   );

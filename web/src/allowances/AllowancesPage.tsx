@@ -1,8 +1,8 @@
 import { Badge, Box, Button, Card, Group, Progress, SimpleGrid, Stack, Text, Title } from "@mantine/core";
 import { IconTicket } from "@tabler/icons-react";
-import { useState } from "react";
 import { Link } from "react-router";
 import { change, type Output, usePages } from "@/api";
+import { useOpened } from "@/kept";
 import {
   Aside,
   capital,
@@ -29,7 +29,7 @@ const colors: Partial<Record<Allowance["status"], string>> = { active: "green", 
 
 export default function AllowancesPage() {
   const { query, items } = usePages("GET /allowances", {}, (page) => page.allowances, 10_000);
-  const [adding, setAdding] = useState(false);
+  const [adding, setAdding, keeping] = useOpened<true>("allowance");
   return (
     <Box maw={820}>
       <PageHeader title="Allowances" description="Approvals given ahead of time, for calls within bounds.">
@@ -52,7 +52,7 @@ export default function AllowancesPage() {
         }
       </Loaded>
       <More query={query} />
-      {adding && <NewAllowance onClose={() => setAdding(false)} />}
+      {adding && keeping(<NewAllowance onClose={() => setAdding(undefined)} />)}
     </Box>
   );
 }

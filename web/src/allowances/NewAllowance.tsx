@@ -1,7 +1,7 @@
 import { Alert, Button, Modal, NativeSelect, SimpleGrid, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
 import { api, change, type Output, useApi } from "@/api";
+import { useKept } from "@/kept";
 import { ErrorNote, FormModal, Loaded, labelOf, notify, visible } from "@/ui";
 import { BoundRows } from "./BoundRows";
 import { type Draft, draftOf, type Permit, type Terms, termsOf } from "./draft";
@@ -31,8 +31,8 @@ export function NewAllowance(props: Props) {
 const nameOf = ({ workflow, step, tool }: Terms) => `${labelOf(workflow)}, step ${step}: ${tool}`;
 
 function Form({ permits, from, onClose }: Props & { permits: [Permit, ...Permit[]] }) {
-  const [permit, setPermit] = useState(permits.find((other) => from && nameOf(other) === nameOf(from)) ?? permits[0]);
-  const [draft, setDraft] = useState(draftOf(from));
+  const [permit, setPermit] = useKept("permit", permits.find((other) => from && nameOf(other) === nameOf(from)) ?? permits[0]);
+  const [draft, setDraft] = useKept("draft", draftOf(from));
   const trial = useMutation({ mutationFn: async () => api("POST /allowances/try", { body: termsOf(permit, draft) }) });
   const edit = (changes: Partial<Draft>) => {
     trial.reset();

@@ -1,9 +1,9 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
 import { useLocalStorage } from "@mantine/hooks";
 import { IconTicket } from "@tabler/icons-react";
-import { useState } from "react";
 import { useNavigate } from "react-router";
 import { type Output, useAction, useApi } from "@/api";
+import { useOpened } from "@/kept";
 import { useMe } from "@/session/me";
 import { ErrorNote, labelOf, visible } from "@/ui";
 import { NewAllowance } from "./NewAllowance";
@@ -32,7 +32,7 @@ export function Suggestions({ dismissible }: { dismissible?: boolean }) {
 
 function Offer({ suggestion: { terms, trial, caps }, putOff }: { suggestion: Suggestion; putOff?: () => void }) {
   const navigate = useNavigate();
-  const [changing, setChanging] = useState(false);
+  const [changing, setChanging, keeping] = useOpened<true>(`allowance ${terms.workflow} ${terms.step} ${terms.tool}`);
   const add = useAction("POST /allowances", ({ request }) => void navigate(request ? `/requests/${request}` : "/allowances"));
   const { workflow, step, tool, by } = terms;
   return (
@@ -60,7 +60,7 @@ function Offer({ suggestion: { terms, trial, caps }, putOff }: { suggestion: Sug
           </Button>
         )}
       </Group>
-      {changing && <NewAllowance from={terms} onClose={() => setChanging(false)} />}
+      {changing && keeping(<NewAllowance from={terms} onClose={() => setChanging(undefined)} />)}
     </Alert>
   );
 }

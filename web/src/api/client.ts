@@ -77,6 +77,10 @@ export function send<R extends Route>(route: R, ...[input, signal]: Arguments<R,
   return sendAt(route, (input ?? {}) as Parts, signal);
 }
 
+const unreached = (signal?: AbortSignal) => (error: unknown) => {
+  throw signal?.aborted ? error : new Problem("The server cannot be reached. Check your connection.", "unavailable");
+};
+
 /** Is `send` for a route that the OpenAPI document does not have. */
 export async function sendAt(route: string, parts: Parts, signal?: AbortSignal): Promise<Response> {
   const headers = new Headers(pairs(parts.header));
@@ -85,16 +89,17 @@ export async function sendAt(route: string, parts: Parts, signal?: AbortSignal):
     body = toJSON(parts.body);
     headers.set("Content-Type", "application/json");
   }
-  const response = await fetch(addressOf(route, parts), { method: route.split(" ")[0], headers, body, signal }).catch((error) => {
-    throw signal?.aborted ? error : new Problem("The server cannot be reached. Check your connection.", "unavailable");
-  });
+  const response = await fetch(addressOf(route, parts), { method: route.split(" ")[0], headers, body, signal }).catch(unreached(signal));
   if (response.ok) return response;
   if (response.headers.get("Content-Type") !== "application/problem+json") {
     throw new Problem(`The server or a proxy before it answered with status ${response.status}.`, "unavailable");
   }
-  const problem = parseReply(await response.text()) as Schema<"ProblemDetails">;
+  const problem = parseReply(await response.text().catch(unreached(signal))) as Schema<"ProblemDetails">;
   throw new Problem(problem.reason ?? problem.detail, problem.code, problem.diagnostics, problem.fields);
 }
+
+/** Returns an idempotency key. Plain HTTP has no randomUUID. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** The idempotency keys of the requests that are under way, or whose outcome is not known. */
 const unsettled = new Map<string, string>();
@@ -103,8 +108,7 @@ const unsettled = new Map<string, string>();
 async function once<T>(route: string, parts: Parts, call: (keyed: Parts) => Promise<T>): Promise<T> {
   const { body } = parts;
   const request = toJSON([route, { ...parts, body: body instanceof File ? [body.name, body.size, body.lastModified] : body }]);
-  // Plain HTTP has no randomUUID.
-  const key = unsettled.get(request) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const key = unsettled.get(request) ?? newKey();
   unsettled.set(request, key);
   try {
     const output = await call({ ...parts, header: { ...parts.header, "Idempotency-Key": key } });
@@ -123,7 +127,7 @@ export function api<R extends Route>(route: R, ...[input, signal]: Arguments<R, 
 
 /** Is `api` for a route that the OpenAPI document does not have. */
 export function callAt<Reply>(route: string, parts: Parts, signal?: AbortSignal): Promise<Reply> {
-  const call = async (parts: Parts) => parseReply(await (await sendAt(route, parts, signal)).text()) as Reply;
-  // What can be aborted only reads.
+  const call = async (parts: Parts) => parseReply(await (await sendAt(route, parts, signal)).text().catch(unreached(signal))) as Reply;
+  // What can be aborted only reads, or brings its own key.
   return route.startsWith("POST ") && !signal ? once(route, parts, call) : call(parts);
 }

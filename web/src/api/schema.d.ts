@@ -3607,6 +3607,7 @@ export interface components {
             groups: string[];
             has_password: boolean;
             name: string;
+            person: string;
             roles: components["schemas"]["AuthRole"][];
         };
         ModelList: {
@@ -4363,6 +4364,7 @@ export interface components {
             groups: string[];
             has_password: boolean;
             name: string;
+            person: string;
             roles: components["schemas"]["AuthRole"][];
         };
         SignInMethods: {
@@ -10400,6 +10402,7 @@ export interface operations {
             header?: {
                 "If-Match"?: string;
                 "If-None-Match"?: string;
+                "Idempotency-Key"?: string;
             };
             path: {
                 name: string;

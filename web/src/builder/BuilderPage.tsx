@@ -9,8 +9,9 @@ import { ProgressContext } from "@/canvas/context";
 import type { Path } from "@/canvas/graph";
 import { useTestProgress } from "@/canvas/progress";
 import { DesignChat } from "@/design";
-import { EditDialog } from "@/dialogs";
-import { DraftProvider, useDraft } from "@/draft";
+import { EditDialog, type Staged, stage } from "@/dialogs";
+import { DraftProvider, type Op, useDraft } from "@/draft";
+import { useOpened } from "@/kept";
 import { EmptyState, Loading, notifyError } from "@/ui";
 import { ContextPanel } from "./ContextPanel";
 import { Editor, type EditorHandle, isFree } from "./Editor";
@@ -33,11 +34,14 @@ export default function BuilderPage() {
 }
 
 function Builder() {
-  const { workflow, canvas, document, diagnostics, undo, redo } = useDraft();
+  const { workflow, source, canvas, document, diagnostics, undo, redo } = useDraft();
   useDocumentTitle(`${workflow.name} · Pawl`);
   const [view, setView] = useState<View>("canvas");
   const [panel, setPanel] = useState<string | null>(workflow.status === "generating" || workflow.status === "failed" ? "chat" : "context");
-  const [opened, open] = useState<Path>();
+  const [opened, setOpened, keeping] = useOpened<{ path: Path; id?: string; staged?: Staged }>("part");
+  const open = (path: Path) => setOpened({ path });
+  const create = ({ id, path, ops }: { id: string; path: Path; ops: Op[] }) =>
+    stage(source, ops).then((staged) => setOpened({ id, path, staged }), notifyError);
   const [focus, setFocus] = useState<string>();
   const [line, setLine] = useState<{ number: number }>();
   const [watched, setWatched] = useState<Watched>();
@@ -85,7 +89,15 @@ function Builder() {
             </Suspense>
           ) : canvas ? (
             <ProgressContext value={progress}>
-              <Editor ref={editor} canvas={canvas} document={document} focus={busy ?? focus} onFocus={setFocus} onOpen={open} />
+              <Editor
+                ref={editor}
+                canvas={canvas}
+                document={document}
+                focus={busy ?? focus}
+                onFocus={setFocus}
+                onOpen={open}
+                onCreate={create}
+              />
             </ProgressContext>
           ) : (
             <EmptyState
@@ -127,7 +139,7 @@ function Builder() {
           <DesignChat />
         </Tabs.Panel>
       </Tabs>
-      {opened && <EditDialog path={opened} onClose={() => open(undefined)} />}
+      {opened && keeping(<EditDialog {...opened} onSaved={() => opened.id && setFocus(opened.id)} onClose={() => setOpened(undefined)} />)}
     </div>
   );
 }

@@ -1,11 +1,12 @@
 import { ActionIcon, Anchor, Button, Group, Stack, Text, Title, UnstyledButton } from "@mantine/core";
 import { IconPlus, IconTrash } from "@tabler/icons-react";
-import { Fragment, useState } from "react";
+import { Fragment } from "react";
 import type { Schema } from "@/api";
 import { type Card, nameOf, type Path, pathOf } from "@/canvas/graph";
 import { NewFieldDialog } from "@/dialogs";
 import { typeLabels } from "@/dialogs/bench/fields";
 import { useDraft } from "@/draft";
+import { useOpened } from "@/kept";
 import { Aside, ExternalBadge, notifyError, useFirst } from "@/ui";
 
 type Field = Schema<"DiagramFieldUse">;
@@ -33,7 +34,7 @@ export function ContextPanel(props: Props) {
 }
 
 function Scope({ flow, fields, ...rest }: Props & { flow?: Card; fields: Field[]; cards: Map<string, Card> }) {
-  const [adding, setAdding] = useState(false);
+  const [adding, setAdding, keeping] = useOpened<true>(`field of ${flow?.id}`);
   const first = useFirst(fields.length, 40, "fields");
   const title = flow ? `Fields of ${flow.name}` : "Fields";
   return (
@@ -56,7 +57,7 @@ function Scope({ flow, fields, ...rest }: Props & { flow?: Card; fields: Field[]
           ))}
       </ul>
       {first.more}
-      {adding && <NewFieldDialog scope={pathOf(flow ?? {})} onClose={() => setAdding(false)} />}
+      {adding && keeping(<NewFieldDialog scope={pathOf(flow ?? {})} onClose={() => setAdding(undefined)} />)}
     </Stack>
   );
 }

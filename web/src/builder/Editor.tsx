@@ -34,6 +34,8 @@ type Props = {
   focus?: string;
   onFocus: (id?: string) => void;
   onOpen: (path: Path) => void;
+  /** Opens the dialog of a card that these edits would make. */
+  onCreate: (made: { id: string; path: Path; ops: Op[] }) => unknown;
 };
 
 const keyHelp = "Press Enter to edit, N for a new step after this one, Delete to remove, and the arrow keys to move it.";
@@ -48,7 +50,7 @@ export const isFree = ({ target }: Event) =>
   !(target instanceof Element && target.closest("input, textarea, select, [contenteditable]"));
 
 /** The canvas on which a draft is changed. */
-export function Editor({ ref, canvas, document, focus, onFocus, onOpen }: Props) {
+export function Editor({ ref, canvas, document, focus, onFocus, onOpen, onCreate: create }: Props) {
   const store = useDraftStore();
   const edits = useMemo(() => new Edits(canvas, document), [canvas, document]);
   const graph = useMemo(() => graphOf(canvas, edits.placeOf), [canvas, edits]);
@@ -88,15 +90,6 @@ export function Editor({ ref, canvas, document, focus, onFocus, onOpen }: Props)
     },
     [onFocus],
   );
-
-  const create = ({ id, path, ops }: { id: string; path: Path; ops: Op[] }) =>
-    change(
-      () => ops,
-      () => {
-        show(id);
-        onOpen(path);
-      },
-    );
 
   function insert(text: string, beside?: Card) {
     let made: ReturnType<typeof paste>;

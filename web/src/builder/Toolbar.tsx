@@ -18,7 +18,7 @@ const views = [
 type Props = { view: View; onView: (view: View) => void; onSettings: () => void; onTest: () => void };
 
 export function Toolbar({ view, onView, onSettings, onTest }: Props) {
-  const { workflow, canvas, saving, typed, failure, past, future, undo, redo } = useDraft();
+  const { workflow, canvas, unsaved, obstacle, past, future, undo, redo } = useDraft();
   const navigate = useNavigate();
   return (
     <header className="builder-toolbar">
@@ -32,8 +32,8 @@ export function Toolbar({ view, onView, onSettings, onTest }: Props) {
         <div style={{ flex: "none" }}>
           <WorkflowStatus workflow={workflow} />
         </div>
-        <Text role="status" aria-label="Draft" size="xs" c={failure ? "red" : "dimmed"} flex="none">
-          {failure ? "Not saved" : saving || typed ? "Saving…" : "Saved"}
+        <Text role="status" aria-label="Draft" size="xs" c={obstacle ? "red" : "dimmed"} flex="none">
+          {obstacle ? "Not saved" : unsaved ? "Saving…" : "Saved"}
         </Text>
       </Group>
       <SegmentedControl aria-label="View" data={views} value={view} onChange={(view) => onView(view as View)} />

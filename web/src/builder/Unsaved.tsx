@@ -2,44 +2,36 @@ import { Alert, Button, Group, Modal, Text } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { useEffect } from "react";
 import { useBlocker } from "react-router";
-import { Clash, useDraft, useDraftStore } from "@/draft";
-import { messageOf } from "@/ui";
+import { Clash, ClashNote, useDraft, useDraftStore } from "@/draft";
+import { messageOf, notifyError } from "@/ui";
 
-/** Says why typed text is not saved, and keeps the user from leaving it behind unawares. */
+/** Says why a change is not saved, and keeps the user from leaving it behind unawares. */
 export function Unsaved() {
   const store = useDraftStore();
-  const { typed, failure } = useDraft();
-  const blocker = useBlocker(typed !== undefined);
-  const leaving = blocker.state === "blocked";
+  const { unsaved, obstacle, saving } = useDraft();
+  const blocker = useBlocker(unsaved);
   useEffect(() => {
-    if (blocker.state === "blocked" && !typed) blocker.proceed();
-  }, [blocker, typed]);
-  if (!failure) return null;
+    if (blocker.state === "blocked" && !unsaved) blocker.proceed();
+  }, [blocker, unsaved]);
+  if (!obstacle) return null;
   return (
     <>
-      <Alert color="red" radius={0} p="sm" flex="none" icon={<IconAlertTriangle size={18} />} title="Your text is not saved">
-        <Group gap="xs">
-          <Text size="sm" mr="auto">
-            {messageOf(failure)} {failure instanceof Clash && "Whichever you keep, Undo brings back the other."}
-          </Text>
-          {failure instanceof Clash ? (
-            <>
-              <Button size="xs" variant="default" onClick={() => store.settle("theirs")}>
-                Keep theirs
-              </Button>
-              <Button size="xs" variant="default" onClick={() => store.settle("mine")}>
-                Keep mine
-              </Button>
-            </>
-          ) : (
-            <Button size="xs" variant="default" onClick={store.flush}>
+      {obstacle instanceof Clash ? (
+        <ClashNote radius={0} clash={obstacle} busy={saving > 0} onKeep={(side) => store.settle(obstacle, side).catch(notifyError)} />
+      ) : (
+        <Alert color="red" radius={0} p="sm" flex="none" icon={<IconAlertTriangle size={18} />} title="Your changes are not saved">
+          <Group gap="xs">
+            <Text size="sm" mr="auto">
+              {messageOf(obstacle)} {saving > 0 && "Pawl keeps trying."}
+            </Text>
+            <Button size="xs" variant="default" onClick={saving > 0 ? store.line.hurry : store.flush}>
               Try again
             </Button>
-          )}
-        </Group>
-      </Alert>
-      <Modal opened={leaving} onClose={() => blocker.reset?.()} title="Leave without your text?">
-        <Text size="sm">What you typed in the YAML view could not be saved, and will be lost.</Text>
+          </Group>
+        </Alert>
+      )}
+      <Modal opened={blocker.state === "blocked"} onClose={() => blocker.reset?.()} title="Leave without saving?">
+        <Text size="sm">Your last changes are not saved. They come back if you open this workflow again before you close the tab.</Text>
         <Group justify="end" gap="xs" mt="md">
           <Button variant="default" onClick={() => blocker.reset?.()}>
             Stay

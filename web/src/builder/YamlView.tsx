@@ -17,13 +17,14 @@ const plain = (text: string) => text.replace(/\r\n?/g, "\n");
 /** The draft as text. `line` is one to go to. */
 export default function YamlView({ line }: { line?: { number: number } }) {
   const store = useDraftStore();
-  const { source, typed, diagnostics } = useDraft();
+  const { typed, diagnostics } = useDraft();
   const parent = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
 
   useEffect(() => {
+    const shown = () => plain(store.state.typed?.after ?? store.state.workflow.source);
     const state = EditorState.create({
-      doc: store.state.typed?.after ?? store.state.workflow.source,
+      doc: shown(),
       extensions: [
         [lineNumbers(), foldGutter(), lintGutter(), highlightActiveLine(), history(), yaml(), look],
         keymap.of([...defaultKeymap, ...historyKeymap, indentWithTab]),
@@ -36,17 +37,23 @@ export default function YamlView({ line }: { line?: { number: number } }) {
     });
     const made = new EditorView({ state, parent: parent.current as HTMLElement });
     setView(made);
+    // Other people's changes come in line by line, so that the cursor stays where it is. They come at once, since a key
+    // that was pressed on the older text would take them back.
+    const stop = store.subscribe(() => {
+      const [was, now] = [made.state.doc.toString(), shown()];
+      if (was === now) return;
+      const changes = hunks(was, now).map(({ from, to, text }) => ({ from, to, insert: text }));
+      made.dispatch({ changes, annotations: [fromServer.of(true), Transaction.addToHistory.of(false)] });
+    });
     return () => {
+      stop();
       made.destroy();
-      void store.flush();
+      if (store.state.typed) void store.flush();
     };
   }, [store]);
 
-  // Other people's changes come in line by line, so that the cursor stays where it is.
   useEffect(() => {
     if (!view || typed || store.state.typed) return;
-    const changes = hunks(view.state.doc.toString(), plain(source)).map(({ from, to, text }) => ({ from, to, insert: text }));
-    view.dispatch({ changes, annotations: [fromServer.of(true), Transaction.addToHistory.of(false)] });
     const { doc } = view.state;
     const marks = diagnostics.map(({ line, column, severity, message }) => {
       const { from: start, text } = doc.line(Math.max(1, Math.min(line, doc.lines)));
@@ -55,7 +62,7 @@ export default function YamlView({ line }: { line?: { number: number } }) {
       return { from: start + before.length, to: start + before.length + word.length, severity, message: messageOf(message) };
     });
     view.dispatch(setDiagnostics(view.state, marks));
-  }, [view, store, source, typed, diagnostics]);
+  }, [view, store, typed, diagnostics]);
 
   useEffect(() => {
     if (!view || !line) return;

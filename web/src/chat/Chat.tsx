@@ -1,6 +1,7 @@
 import "./chat.css";
 import { useEffect, useRef } from "react";
 import { api, type Schema, send } from "@/api";
+import { keep, recall } from "@/kept";
 import { useMe } from "@/session/me";
 import type { Line } from "./line";
 import { mountChat, type Options } from "./mount";
@@ -21,6 +22,7 @@ export function Chat(props: Props) {
   useEffect(() => {
     const { greeting, conversation, mocks } = latest.current;
     const test = mocks && true;
+    const kept = `chat ${name} ${test}`;
     const line: Line = {
       list: (cursor) => api("GET /workflows/{name}/conversations", { path: { name }, query: { test, cursor } }),
       read: (id, cursor) => api("GET /conversations/{id}", { path: { id }, query: { cursor } }),
@@ -34,6 +36,7 @@ export function Chat(props: Props) {
       line,
       greeting,
       conversation,
+      unsent: { text: recall<string>(kept), keep: (text) => keep(kept, text || undefined) },
       runPage: inspects ? (run) => `/runs/${run}` : undefined,
       onOpen: (id) => latest.current.onOpen?.(id),
       onExchange: (exchange) => latest.current.onExchange?.(exchange),

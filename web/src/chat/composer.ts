@@ -1,8 +1,11 @@
 import { fill, h, iconButton } from "./dom";
 import { fileChip } from "./exchange";
 
+/** The text that was being written when the page was last left, and where to keep it now. */
+export type Unsent = { text?: string; keep: (text: string) => void };
+
 /** Returns the box in which a message is written. It keeps a message until `send` reports that it has arrived. */
-export function composer(send: (message: string, files: File[]) => Promise<boolean>) {
+export function composer(send: (message: string, files: File[]) => Promise<boolean>, unsent?: Unsent) {
   let files: File[] = [];
   const text = h("textarea", { rows: 1, ariaLabel: "Message", placeholder: "Write a message", enterKeyHint: "send", oninput: update });
   const picker = h("input", { type: "file", multiple: true, hidden: true, onchange: () => attach(picker.files) });
@@ -17,10 +20,13 @@ export function composer(send: (message: string, files: File[]) => Promise<boole
   );
   const view = h("div", { className: "chat-composer" }, chips, row, picker);
 
+  text.value = unsent?.text ?? "";
+
   function update() {
+    unsent?.keep(text.value);
     submit.disabled = text.readOnly || (!text.value.trim() && files.length === 0);
     text.style.height = "";
-    if (text.value) text.style.height = `${text.scrollHeight}px`;
+    if (text.value && text.isConnected) text.style.height = `${text.scrollHeight}px`;
   }
   function hold(held: File[]) {
     files = held;

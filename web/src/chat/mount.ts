@@ -1,6 +1,6 @@
 import { hasCode } from "@/api/client";
 import { upload } from "@/ui/download";
-import { composer } from "./composer";
+import { composer, type Unsent } from "./composer";
 import { button, fill, h, icon, iconButton, reasonOf } from "./dom";
 import { type Actions, newsOf } from "./exchange";
 import { follow } from "./follow";
@@ -14,6 +14,7 @@ export type Options = Pick<Actions, "runPage"> & {
   greeting?: string;
   /** The conversation to begin with, or "" for a new one. It is the latest by default. */
   conversation?: string;
+  unsent?: Unsent;
   onOpen?: (conversation: string) => void;
   onExchange?: (exchange: Exchange) => void;
 };
@@ -21,7 +22,7 @@ export type Options = Pick<Actions, "runPage"> & {
 const lost = "The connection is lost. Trying again…";
 
 /** Puts a chat into an element. It uses no framework, since a visitor's page has to be small. */
-export function mountChat(into: HTMLElement, { line, title, greeting, conversation, runPage, onOpen, onExchange }: Options) {
+export function mountChat(into: HTMLElement, { line, title, greeting, conversation, runPage, unsent, onOpen, onExchange }: Options) {
   let current = "";
   let following = new AbortController();
   let closed = false;
@@ -37,7 +38,7 @@ export function mountChat(into: HTMLElement, { line, title, greeting, conversati
     runPage,
     answer: (request, answer) => line.answer(current, request, answer).then(() => log.view.focus()),
   });
-  const box = composer(send);
+  const box = composer(send, unsent);
   const bar = h("div", { className: "chat-bar" }, toggle, title ? h("h1", {}, title) : h("span", {}), anew, remove);
   const view = h("div", { className: "chat" }, bar, alert, list, h("div", { className: "chat-talk" }, log.view, box.view), news);
   fill(into, h("div", { className: "chat-frame" }, view));

@@ -2,6 +2,7 @@ import { Alert, Button, Group, Modal, Stack, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
 import { api, useApi } from "@/api";
+import { useKept } from "@/kept";
 import { ErrorNote, formatList, notify, notifyError, useMinWidth } from "@/ui";
 import { type Connection, type Form, refreshConnections, type Section } from "./connection";
 import { accountsIn } from "./draft";
@@ -20,7 +21,7 @@ type Props = { form: Form; connection?: Connection; back?: string; onSaved?: (na
 /** Holds the name of a connection. A new one starts with a free name, and may not take another's. */
 function useName({ section, id, name: suggested }: Form, connection?: Connection) {
   const lists: Partial<Record<Section, Connection[]>> = useApi(`GET /${section}`).data ?? {};
-  const [typed, setName] = useState(connection?.name);
+  const [typed, setName] = useKept("name", connection?.name);
   const isTaken = (name: string) => lists[section]?.some((other) => other.name === name.trim());
   const wanted = suggested || id.slice(id.indexOf("/") + 1);
   let free = wanted;
@@ -42,7 +43,7 @@ export function ConnectDialog({ form: chosen, connection, back, onSaved, onClose
   const { form, settings } = draft;
   const { name, setName, taken } = useName(form, connection);
   const path = { name: name.trim() };
-  const [etag] = useState(connection?.etag); // of the settings that the form began with
+  const [etag] = useKept("etag", connection?.etag); // of the settings that the form began with
   const redirect = callbackOf(settings.oauth as OAuth | undefined);
 
   const test = useMutation({

@@ -1,6 +1,7 @@
 import { Card, Stack, Text, Title } from "@mantine/core";
 import { IconSearchOff } from "@tabler/icons-react";
 import { useState } from "react";
+import { useOpened } from "@/kept";
 import { Aside, EmptyState, Loaded, matches, SearchInput } from "@/ui";
 import { ConnectDialog } from "./ConnectDialog";
 import { type Form, useForms } from "./connection";
@@ -35,7 +36,7 @@ function byHeading(forms: Form[], offer: Shelf[]) {
 /** All that can be connected. Choosing one opens its form. */
 export function Gallery({ offer, back, brief, onConnected }: Props) {
   const [search, setSearch] = useState("");
-  const [chosen, choose] = useState<Form>();
+  const [chosen, choose, keeping] = useOpened<Form>(`new ${offer.join()}`);
   const namesOnly = brief && !search.trim();
   const tiles = (forms: Form[]) => (
     <div className="gallery" data-brief={namesOnly || undefined}>
@@ -68,7 +69,7 @@ export function Gallery({ offer, back, brief, onConnected }: Props) {
                 {offer.includes("services") && "Any other API can be reached through an app file, an OpenAPI document or an MCP server."}
               </EmptyState>
             )}
-            {chosen && <ConnectDialog form={chosen} back={back} onSaved={onConnected} onClose={() => choose(undefined)} />}
+            {chosen && keeping(<ConnectDialog form={chosen} back={back} onSaved={onConnected} onClose={() => choose(undefined)} />)}
           </Stack>
         );
       }}

@@ -1,7 +1,8 @@
 import { ActionIcon, Badge, Button, Group, Text, Title, Tooltip } from "@mantine/core";
 import { IconLock, IconTrash } from "@tabler/icons-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "@/api";
+import { useOpened } from "@/kept";
 import { useMe } from "@/session/me";
 import { Aside, confirm, formatList, messageOf, notify, notifyError } from "@/ui";
 import { ConnectDialog } from "./ConnectDialog";
@@ -61,15 +62,14 @@ export function Head({ name, connection, about, badges, children }: Props) {
 function Changes({ connection }: { connection: Connection }) {
   const { section, name, source, shadowed } = connection;
   const form = useFormOf(connection);
-  const [editing, edit] = useState<Connection>();
+  const [editing, edit, keeping] = useOpened<Connection>(`${section} ${name}`);
   const read = () => api(`GET /${section}/{name}`, { path: { name } });
 
-  async function remove(force: boolean) {
-    await api(`DELETE /${section}/{name}`, { path: { name }, query: { force } });
-    await refreshConnections();
+  async function remove(force: boolean, etag?: string) {
+    await api(`DELETE /${section}/{name}`, { path: { name }, query: { force }, header: { "If-Match": etag } }).finally(refreshConnections);
     notify(`${name} is removed.`);
   }
-  function ask({ used_by = [], needed_by = [] }: Connection) {
+  function ask({ used_by = [], needed_by = [], etag }: Connection) {
     const users = [...used_by.map((name) => `the workflow ${name}`), ...needed_by.map((id) => `the ${id.replace("s.", " ")}`)];
     const used = users.length > 0 && !shadowed;
     const consequence = (
@@ -83,7 +83,9 @@ function Changes({ connection }: { connection: Connection }) {
       </>
     );
     const kept = "The one in pawl.yaml stays. The stored one is deleted, with its credentials.";
-    confirm(`Remove ${name}?`, shadowed ? kept : consequence, used ? "Remove anyway" : "Remove", () => remove(used).catch(notifyError));
+    confirm(`Remove ${name}?`, shadowed ? kept : consequence, used ? "Remove anyway" : "Remove", () =>
+      remove(used, etag).catch(notifyError),
+    );
   }
   return (
     <>
@@ -103,7 +105,7 @@ function Changes({ connection }: { connection: Connection }) {
           <IconTrash size={16} />
         </ActionIcon>
       )}
-      {editing && form && <ConnectDialog form={form} connection={editing} onClose={() => edit(undefined)} />}
+      {editing && form && keeping(<ConnectDialog form={form} connection={editing} onClose={() => edit(undefined)} />)}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { isRecord, parseJSON, toJSON } from "@/api";
 import { jsonIn, numberOr } from "@/dialogs/inputs/typing";
+import { holdsCredential } from "@/kept";
 import { textOf } from "@/ui";
 import type { Field } from "./connection";
 
@@ -47,6 +48,14 @@ function mapOf(pairs: Pair[], credentials: Settings) {
   const entries = [...dropped, ...given.map(({ name, value }) => [name.trim(), value.trim() || (credentials[name.trim()] ?? "")])];
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
+
+/** Returns what may be kept in the browser. What no field is known for may be a credential too. */
+export const withoutCredentials = (typed: Record<string, Typed>, places: Place[]) =>
+  Object.fromEntries(
+    Object.entries(typed).filter(
+      ([key, value]) => places.some((place) => place.key === key && !place.field.secret) && !holdsCredential(toJSON(value)),
+    ),
+  );
 
 export const isChanged = (place: Place, typed: Typed | undefined) =>
   typed !== undefined && toJSON(settingOf(place, typed)) !== toJSON(place.saved);

@@ -2,9 +2,20 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "@/api";
+import { useKept } from "@/kept";
 import { messageOf } from "@/ui";
 import type { Form } from "./connection";
-import { accountsIn, isChanged, type Place, placesOf, type Settings, settingsOf, type Typed, typedAtFirst } from "./draft";
+import {
+  accountsIn,
+  isChanged,
+  type Place,
+  placesOf,
+  type Settings,
+  settingsOf,
+  type Typed,
+  typedAtFirst,
+  withoutCredentials,
+} from "./draft";
 
 export type Draft = ReturnType<typeof useDraft>;
 
@@ -14,12 +25,12 @@ export function useDraft(chosen: Form, stored?: Settings) {
   const [atFirst] = useState(() =>
     Object.fromEntries(chosen.fields.flatMap(({ name, suggested }) => (suggested && !stored ? [[name, suggested]] : []))),
   );
-  const [typed, setTyped] = useState<Record<string, Typed>>(atFirst);
-  const [accounts, setAccounts] = useState(accountsIn(saved));
+  const [typed, setTyped] = useKept<Record<string, Typed>>("settings", atFirst, (all) => withoutCredentials(all, places));
+  const [accounts, setAccounts] = useKept("accounts", accountsIn(saved));
   const { form, faults } = useDescribed(chosen, saved, typed);
 
   const own = form.fields.filter(({ type }) => type !== "document");
-  const places = [...placesOf(form.fields, saved), ...accounts.flatMap((account) => placesOf(own, saved, account))];
+  const places: Place[] = [...placesOf(form.fields, saved), ...accounts.flatMap((account) => placesOf(own, saved, account))];
   const moves = places.filter((place) => place.field.destination && isChanged(place, typed[place.key]));
   return {
     form,

@@ -5,6 +5,7 @@ import { keepPreviousData, useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { api, change, refresh, useApi } from "@/api";
 import { useDraft } from "@/draft";
+import { Keep, useKept } from "@/kept";
 import { EmptyState, ErrorNote, Loaded, notifyError } from "@/ui";
 import { TurnView } from "./TurnView";
 
@@ -53,7 +54,9 @@ export function DesignChat() {
           </Loaded>
         </Stack>
       </div>
-      <Composer run={working && !turns.at(-1)?.sums_up ? turns.at(-1)?.run : undefined} />
+      <Keep name={`design ${name}`}>
+        <Composer run={working && !turns.at(-1)?.sums_up ? turns.at(-1)?.run : undefined} />
+      </Keep>
     </section>
   );
 }
@@ -61,7 +64,7 @@ export function DesignChat() {
 /** `run` is that of the turn under way. One that only sums up gives way to a message. */
 function Composer({ run }: { run?: string }) {
   const { name, reload } = useDraft();
-  const [text, setText] = useState("");
+  const [text, setText] = useKept("text", "");
   const sending = useMutation({
     async mutationFn(message: string) {
       await reload(); // which saves what is typed in the YAML view, for the agent to see

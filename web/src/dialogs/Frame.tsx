@@ -1,6 +1,7 @@
 import { Button, Group, Modal, Stack, Text, ThemeIcon } from "@mantine/core";
 import { type Icon, IconAlertCircle, IconAlertTriangle } from "@tabler/icons-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { Clash, ClashNote } from "@/draft";
 import { confirm, ErrorNote, messageOf, useMinWidth } from "@/ui";
 import { useBench } from "./bench/bench";
 import "./dialogs.css";
@@ -9,7 +10,7 @@ type Props = { label: string; icon: Icon; color?: string; about: string; narrow?
 
 /** What every dialog has: a heading, its part's problems, and the ways out. */
 export function Frame({ label, icon: Icon, color = "gray", about, narrow, children }: Props) {
-  const { dirty, busy, checking, failure, fresh, nested, trail, save, close } = useBench();
+  const { dirty, busy, checking, failure, fresh, nested, trail, trouble, save, settle, close } = useBench();
   const [opener] = useState(document.activeElement as HTMLElement | null);
   useEffect(() => () => opener?.focus(), [opener]);
   // A row that is removed takes the focus with it, and the keys would then reach the canvas.
@@ -63,11 +64,17 @@ export function Frame({ label, icon: Icon, color = "gray", about, narrow, childr
           </div>
           <Modal.CloseButton aria-label="Close" />
         </Group>
-        <Stack className="dialog-body" gap="lg">
+        <Stack inert={Boolean(trouble)} className="dialog-body" gap="lg">
           {children}
         </Stack>
         <Stack className="dialog-foot" gap="xs">
-          <ErrorNote error={failure} />
+          {failure instanceof Clash ? (
+            <ClashNote clash={failure} busy={busy} onKeep={(side) => settle(failure, side)} />
+          ) : (
+            <ErrorNote
+              error={trouble ? `Not saved yet. ${messageOf(trouble)} Pawl keeps trying, also if you close this dialog.` : failure}
+            />
+          )}
           <Problems />
           <Group justify="flex-end" gap="xs">
             <Button variant="default" onClick={close}>

@@ -1,7 +1,7 @@
 import { Switch } from "@mantine/core";
 import { IconDoorEnter } from "@tabler/icons-react";
-import { useState } from "react";
 import { api, toJSON } from "@/api";
+import { useKept } from "@/kept";
 import { BenchContext, type Host, useBenchFor } from "./bench/bench";
 import type { Op } from "./bench/changes";
 import { entriesOf, isOn, Slot, same, valueAt } from "./bench/slot";
@@ -34,8 +34,8 @@ export function GatewayDialog({ name, settings: { tools, accounts, ...rest }, sa
   };
   const source = toJSON(standIn);
   // The other settings are no part of a workflow.
-  const [own, setOwn] = useState<unknown>(rest);
-  const [typed, setTyped] = useState<unknown>();
+  const [own, setOwn] = useKept<unknown>("settings", rest);
+  const [typed, setTyped] = useKept<unknown>("gateway", undefined);
   const settings = new Slot(own, rest, ["gateway"], setOwn);
 
   async function edit(edits: Op[]) {
@@ -46,7 +46,7 @@ export function GatewayDialog({ name, settings: { tools, accounts, ...rest }, sa
     await save(chosen, Object.fromEntries(all.filter(([, value]) => value !== undefined)));
   }
 
-  const host: Host = { source, document: standIn, edit, latest: async () => standIn };
+  const host: Host = { source, document: standIn, edit };
   const bench = useBenchFor(host, { path }, onClose);
   return (
     <BenchContext value={{ ...bench, fresh: !name, dirty: bench.dirty || typed !== undefined || !same(own ?? {}, rest) }}>

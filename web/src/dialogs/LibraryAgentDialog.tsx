@@ -36,7 +36,7 @@ export function LibraryAgentDialog({ name, source, document, save, onClose }: Pr
     await save(chosen, (await api("POST /preview", { body: { source, edits } })).source);
   }
 
-  const host: Host = { source: toJSON(standIn), document: standIn, edit, latest: async () => standIn };
+  const host: Host = { source: toJSON(standIn), document: standIn, edit };
   const bench = useBenchFor(host, { path }, onClose);
   const { root, slot } = bench;
   // Its fields and accounts are those of each workflow that uses it, and are checked there.

@@ -1,3 +1,5 @@
+export * from "./ClashNote";
 export * from "./DraftProvider";
-export { hunks } from "./merge";
+export { hunks } from "./hunks";
+export type { Side } from "./merge";
 export { Clash, type Op } from "./store";

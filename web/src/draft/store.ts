@@ -1,44 +1,75 @@
-import { api, hasCode, refresh, type Schema } from "@/api";
-import { type Path, same, valueAt } from "@/dialogs/bench/slot";
-import { merge } from "./merge";
+import { api, hasCode, newKey, refresh, type Schema } from "@/api";
+import { Line, silence } from "./line";
+import { type Merged, merge, type Side } from "./merge";
 
 export type Op = Schema<"EditOp">;
 
 type Change = { before: string; after: string };
 
-export type DraftState = Schema<"Outlined"> & {
-  workflow: Schema<"Workflow">;
-  /** What was typed in the YAML view and is not saved yet. */
-  typed?: Change;
-  /** Why it could not be saved. */
-  failure?: unknown;
-  saving: boolean;
-  past: Change[];
-  future: Change[];
-};
+/** Every edit names the text that its author saw, and is merged with whatever has become of that. */
+export type Edit = Change | { before: string; ops: Op[] };
 
-/** Someone else has changed the same place. */
-export class Clash extends Error {}
+/** What is not saved yet: the text of the YAML view, and edits on the canvas. */
+export type Unsaved = { typed?: Change; edits: Edit[] };
+
+export type DraftState = Schema<"Outlined"> &
+  Unsaved & {
+    workflow: Schema<"Workflow">;
+    /** Why the typed text was refused. */
+    failure?: unknown;
+    /** Of edits on the canvas. */
+    clashes: Clash[];
+    /** Why a save is taking long. It is tried until the server answers. */
+    trouble?: unknown;
+    /** How many changes are under way, or wait for their turn. */
+    saving: number;
+    past: Change[];
+    future: Change[];
+  };
+
+/** Someone else has changed the same lines as an edit. */
+export class Clash extends Error {
+  constructor(
+    readonly edit: Edit,
+    readonly saved: Schema<"Workflow">,
+    readonly merged: Merged,
+  ) {
+    super(`${saved.updated_by || "Someone else"} has changed the same lines meanwhile.`);
+  }
+}
 
 const typingPause = 600;
+const longSave = 4000;
+const longRead = 60_000;
 const undoDepth = 200;
 
-const outline = (source: string) => api("POST /outline", { body: { source } });
+/** What a text that cannot be read leaves out. */
+const blank = { document: undefined, canvas: undefined, surroundings: undefined };
+
+async function outlined(workflow: Schema<"Workflow">, signal?: AbortSignal) {
+  return { ...blank, ...(await api("POST /outline", { body: { source: workflow.source } }, signal)), workflow };
+}
 
 /** A workflow's draft. It makes one change at a time, each against the text that the server then holds. */
 export class DraftStore {
+  readonly line = new Line((trouble) => this.set({ trouble }));
   private listeners = new Set<() => void>();
   private queue: Promise<unknown> = Promise.resolve();
-  private timer?: number;
+  private timer?: ReturnType<typeof setTimeout>;
+  private polling = false;
 
   private constructor(
     public state: DraftState,
     private user: string,
   ) {}
 
-  static async open(name: string, user: string) {
-    const workflow = await api("GET /workflows/{name}", { path: { name } });
-    return new DraftStore({ ...(await outline(workflow.source)), workflow, saving: false, past: [], future: [] }, user);
+  /** Goes on with what an earlier page left `unsaved`. */
+  static async open(name: string, user: string, unsaved?: Unsaved) {
+    const shown = await outlined(await api("GET /workflows/{name}", { path: { name } }));
+    const store = new DraftStore({ ...shown, typed: unsaved?.typed, edits: [], clashes: [], saving: 0, past: [], future: [] }, user);
+    if (unsaved?.typed) void store.flush();
+    for (const edit of unsaved?.edits ?? []) store.hold(edit).catch(() => {});
+    return store;
   }
 
   subscribe = (listener: () => void) => {
@@ -46,53 +77,67 @@ export class DraftStore {
     return () => void this.listeners.delete(listener);
   };
 
-  /** Makes edits, all or none. They go through beside other people's, unless those touched the same place. */
-  edit = (ops: Op[]) => {
-    const seen = this.state.document;
-    return this.change(async () => {
+  /** Makes edits to the draft as it is shown, all or none. If they clash, they wait in `clashes`. */
+  edit = (ops: Op[]) => this.hold({ before: this.state.workflow.source, ops });
+
+  /** Saves an edit that its caller holds on to, as a dialog does. It throws a Clash. */
+  save = (edit: Edit) =>
+    this.change(async () => {
       await this.saveTyped();
-      if (this.state.typed) throw new Error("The text in the YAML view is not saved yet. Settle that first.");
-      const made = await this.insist(
-        () => api("POST /workflows/{name}/edits", { ...this.guarded, body: { edits: ops } }),
-        () => refuseClash(ops, seen, this.state.document),
-      );
-      this.record(made);
+      this.record(await this.write(edit));
     });
-  };
 
   /** Takes a text as it is typed, and saves it at the next pause. */
   type = (after: string) => {
     this.set({ typed: { before: this.state.typed?.before ?? this.state.workflow.source, after } });
     clearTimeout(this.timer);
-    this.timer = window.setTimeout(this.flush, typingPause);
+    this.timer = setTimeout(this.flush, typingPause);
   };
 
   flush = () => this.change(() => this.saveTyped());
 
-  /** Ends a clash between the typed text and the saved one. Undo brings back the one that was not kept. */
-  settle = (keep: "mine" | "theirs") =>
-    this.change(async () => {
-      const { typed, workflow } = this.state;
-      if (!typed) return;
-      this.set({ typed: keep === "mine" ? { ...typed, before: workflow.source } : undefined, failure: undefined });
-      if (keep === "mine") await this.saveTyped();
-      else this.record({ before: typed.after, after: workflow.source });
-    });
+  /** Saves all that does not clash, and one side of what does. A later change is no part of that choice. Undo brings back the other side. */
+  settle = async (clash: Clash, side: Side) => {
+    const before = clash.saved.source;
+    let { merged } = clash;
+    if (clash === this.state.failure) {
+      await this.change(async () => {
+        const { typed } = this.state;
+        if (!typed) return;
+        merged = merge(typed.before, typed.after, before);
+        this.set({ typed: { before, after: merged[side] }, failure: undefined });
+        await this.saveTyped();
+      });
+    } else if (this.state.clashes.includes(clash)) {
+      this.set({ clashes: this.state.clashes.filter((other) => other !== clash) });
+      this.release(clash.edit);
+      await this.hold({ before, after: merged[side] });
+    } else await this.save({ before, after: merged[side] });
+    if (side === "theirs") this.record({ before: merged.mine, after: merged.theirs });
+  };
 
   undo = () => this.travel("past", "future");
 
   redo = () => this.travel("future", "past");
 
   /** Saves what is typed, then reads and checks the draft again. */
-  reload = () => this.enqueue(() => this.saveTyped().then(() => this.load(true)));
+  reload = async () => {
+    if (this.state.typed) void this.flush();
+    await this.enqueue(async () => this.take(await this.read(AbortSignal.timeout(longRead), true)));
+  };
 
-  /** Looks for other people's changes, and tries again to save what could not be. */
-  poll = () => this.enqueue(() => (hasCode(this.state.failure, "unavailable") ? this.saveTyped() : this.load(false)));
-
-  private get guarded() {
-    const { id, etag } = this.state.workflow;
-    return { path: { name: id }, header: { "If-Match": etag } };
-  }
+  /** Looks for other people's changes. It waits for no save, and no save waits for it. */
+  poll = async () => {
+    if (this.polling || this.state.saving > 0) return;
+    const was = this.state.workflow;
+    this.polling = true;
+    const news = await this.read(AbortSignal.timeout(longRead)).finally(() => {
+      this.polling = false;
+    });
+    if (!news || this.state.workflow !== was || this.state.saving > 0) return;
+    this.take(news);
+    if (this.state.failure) await this.flush();
+  };
 
   private set(changed: Partial<DraftState>) {
     this.state = { ...this.state, ...changed };
@@ -106,52 +151,81 @@ export class DraftStore {
   }
 
   private change(work: () => Promise<void>) {
+    this.set({ saving: this.state.saving + 1 });
+    const late = setTimeout(() => this.set({ trouble: this.state.trouble ?? silence }), longSave);
     return this.enqueue(async () => {
-      this.set({ saving: true });
-      await work().finally(() => this.set({ saving: false }));
+      await work().finally(() => {
+        clearTimeout(late);
+        this.set({ saving: this.state.saving - 1, trouble: undefined });
+      });
       void refresh("/workflows");
     });
+  }
+
+  /** Keeps an edit among the unsaved ones until it is saved or refused. */
+  private async hold(edit: Edit) {
+    this.set({ edits: [...this.state.edits, edit] });
+    try {
+      await this.save(edit);
+      this.release(edit);
+    } catch (error) {
+      if (error instanceof Clash) return this.set({ clashes: [...this.state.clashes, error] });
+      if (!hasCode(error, "unavailable") && !hasCode(error, "unauthenticated")) this.release(edit);
+      throw error;
+    }
+  }
+
+  private release(edit: Edit) {
+    this.set({ edits: this.state.edits.filter((other) => other !== edit) });
   }
 
   private record(change: Change) {
     if (change.before !== change.after) this.set({ past: [...this.state.past.slice(1 - undoDepth), change], future: [] });
   }
 
-  private async show(workflow: Schema<"Workflow">) {
-    this.set({ ...blank, ...(await outline(workflow.source)), workflow });
-  }
-
-  private async load(always: boolean) {
+  private async read(signal: AbortSignal, always = false) {
     const was = this.state.workflow;
-    const now = await api("GET /workflows/{name}", { path: { name: was.id } });
-    if (!always && now.etag === was.etag && now.status === was.status && now.version === was.version) return;
-    await this.show(now);
-    // What was done in the user's name elsewhere, as by the design chat or a restore, is theirs to undo.
-    if (now.updated_by === this.user) this.record({ before: was.source, after: now.source });
+    const now = await api("GET /workflows/{name}", { path: { name: was.id } }, signal);
+    if (always || now.etag !== was.etag || now.status !== was.status || now.version !== was.version) return outlined(now, signal);
   }
 
-  /** Saves, and does so again on the newer text for as long as someone else gets there first. */
-  private async insist(save: () => Promise<Schema<"Workflow">>, recheck?: () => void): Promise<Change> {
+  private take(news?: Awaited<ReturnType<typeof outlined>>) {
+    if (!news) return;
+    const before = this.state.workflow.source;
+    this.set(news);
+    // What was done in the user's name elsewhere, as by the design chat or a restore, is theirs to undo.
+    if (news.workflow.updated_by === this.user) this.record({ before, after: news.workflow.source });
+  }
+
+  /** Merges and saves, and does so again for as long as someone else gets there first. It returns what the edit changed. */
+  private async write(edit: Edit): Promise<Change> {
+    const { line } = this;
     for (;;) {
-      const before = this.state.workflow.source;
+      const { workflow } = this.state;
+      const ops = "ops" in edit ? edit.ops : [];
+      // Where a card stands is not worth a question.
+      const source = "ops" in edit && ops.every(({ path }) => path[0] === "layout") ? workflow.source : edit.before;
+      const preview = (signal: AbortSignal) => api("POST /preview", { body: { source, edits: ops } }, signal);
+      const merged = merge(source, "ops" in edit ? (await line.insist(preview)).source : edit.after, workflow.source);
+      if (merged.mine !== merged.theirs) throw new Clash(edit, workflow, merged);
+      const made = { before: workflow.source, after: merged.mine };
+      if (made.before === made.after) return made;
+
+      // By the key, the server knows a save whose reply was lost, whatever has been saved since.
+      const guarded = { path: { name: workflow.id }, header: { "If-Match": workflow.etag, "Idempotency-Key": newKey() } };
       try {
-        const saved = await save();
-        await this.show(saved);
-        return { before, after: saved.source };
+        const saved = await line.insist((signal) =>
+          "ops" in edit && source === workflow.source
+            ? api("POST /workflows/{name}/edits", { ...guarded, body: { edits: ops } }, signal) // which keeps the file's encoding
+            : api("PUT /workflows/{name}", { ...guarded, body: made.after }, signal),
+        );
+        this.set(await line.insist((signal) => outlined(saved, signal)));
+        return made;
       } catch (error) {
         if (!hasCode(error, "stale")) throw error;
       }
-      await this.load(false);
-      recheck?.();
+      this.take(await line.insist((signal) => this.read(signal)));
     }
-  }
-
-  private write({ before, after }: Change) {
-    return this.insist(async () => {
-      const body = merge(before, after, this.state.workflow.source);
-      if (body === undefined) throw new Clash(`${this.state.workflow.updated_by || "Someone else"} has changed the same lines meanwhile.`);
-      return api("PUT /workflows/{name}", { ...this.guarded, body });
-    });
   }
 
   private async saveTyped() {
@@ -178,22 +252,8 @@ export class DraftStore {
       } catch (error) {
         if (!(error instanceof Clash)) throw error;
         this.set({ [from]: drop() });
-        throw new Clash(`That change stays: ${error.message}`);
+        throw new Error(`That change stays: ${error.message}`);
       }
     });
-  }
-}
-
-/** What a text that cannot be read leaves out. */
-const blank = { document: undefined, canvas: undefined, surroundings: undefined };
-
-/** An index may have come to mean another entry, so an edit within a list needs the whole list to be as it was. */
-function refuseClash(ops: Op[], seen: unknown, now: unknown) {
-  for (const { op, path } of ops) {
-    const indexed = path.findIndex((key) => typeof key === "number");
-    const place = (indexed < 0 ? path : path.slice(0, indexed)) as Path;
-    if ((op !== "rename" || indexed >= 0) && !same(valueAt(seen, place), valueAt(now, place))) {
-      throw new Clash(`Someone else has just changed ${place.join(".") || "the plan"}. Nothing was saved; try again if you still mean to.`);
-    }
   }
 }

@@ -3,6 +3,7 @@ import { IconDoorEnter, IconPencil, IconPlugConnected, IconTrash } from "@tabler
 import { useState } from "react";
 import { change, type Schema, useApi } from "@/api";
 import { GatewayDialog } from "@/dialogs/GatewayDialog";
+import { useOpened } from "@/kept";
 import { Aside, confirm, EmptyState, Listing, NewButton, notifyError, PageHeader, plural, Subject, When } from "@/ui";
 import { SetUp, usersOf } from "./SetUp";
 
@@ -16,7 +17,7 @@ function remove({ name, etag }: Gateway) {
 export default function GatewaysPage() {
   const query = useApi("GET /gateways");
   const gateways = query.data?.gateways ?? [];
-  const [editing, edit] = useState<Partial<Gateway>>();
+  const [editing, edit, keeping] = useOpened<Partial<Gateway>>("gateway");
   const [shown, show] = useState<string>();
   const chosen = gateways.find(({ name }) => name === shown);
 
@@ -65,7 +66,8 @@ export default function GatewaysPage() {
           </EmptyState>
         }
       />
-      {editing && <GatewayDialog name={editing.name} settings={editing.settings ?? {}} save={save} onClose={() => edit(undefined)} />}
+      {editing &&
+        keeping(<GatewayDialog name={editing.name} settings={editing.settings ?? {}} save={save} onClose={() => edit(undefined)} />)}
       {chosen && !editing && <SetUp gateway={chosen} onClose={() => show(undefined)} />}
     </>
   );

@@ -1,7 +1,7 @@
 import { Alert, Button, Group, Modal, Stack, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
 import { api, refresh, type Schema } from "@/api";
+import { useKept } from "@/kept";
 import { ErrorNote, plural } from "@/ui";
 import { type Request, warningOf } from "./wording";
 
@@ -49,7 +49,7 @@ type Props = { requests: Request[]; choice: Choice; onAnswered: (results: Schema
 
 /** Answers the requests as they were when it opened. */
 export function BulkDialog({ requests, choice, onAnswered, onClose }: Props) {
-  const [reason, setReason] = useState("");
+  const [reason, setReason] = useKept("reason", "");
   const { decision, verb, effect, refuses } = choice;
   const sending = useMutation({
     mutationFn: async () => {

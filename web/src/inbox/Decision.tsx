@@ -3,6 +3,7 @@ import { useTimeout } from "@mantine/hooks";
 import { useIsFetching } from "@tanstack/react-query";
 import { useState } from "react";
 import { type Input, refresh, type Schema, useAction } from "@/api";
+import { useForget, useKept } from "@/kept";
 import { useMe } from "@/session/me";
 import { ErrorNote } from "@/ui";
 import { Arguments } from "./Arguments";
@@ -16,13 +17,17 @@ export type Answer = NonNullable<Input<"POST /requests/{id}/answer">["body"]>;
 /** An open request's values, and the ways in which this user can answer it. */
 export function Decision({ request }: { request: Schema<"Request"> }) {
   const me = useMe();
-  const [mode, setMode] = useState<"edit" | "deny">();
+  const [mode, setMode] = useKept<"edit" | "deny" | undefined>("mode", undefined);
   // An approval is for the values that its giver has read, not for those that came in meanwhile.
   const [read, setRead] = useState(request.edits ?? 0);
   // In a live view it takes the place of the request before it, and a double click must not approve both.
   const [settled, setSettled] = useState(false);
   useTimeout(() => setSettled(true), 600, { autoInvoke: true });
-  const action = useAction("POST /requests/{id}/answer", () => void refresh("/runs"));
+  const forget = useForget();
+  const action = useAction("POST /requests/{id}/answer", () => {
+    forget();
+    void refresh("/runs");
+  });
   const reading = useIsFetching({ queryKey: ["GET /requests/{id}", { path: { id: request.id } }] }) > 0;
   const { kind, edits = 0, signatures = [], fixed = [] } = request;
   const signed = signatures.includes(me.name);

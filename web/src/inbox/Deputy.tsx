@@ -1,6 +1,6 @@
 import { Alert, Button, Group, TextInput } from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
 import { change, useAction, useApi } from "@/api";
+import { useOpened } from "@/kept";
 import { useMe } from "@/session/me";
 import { ErrorNote, FormModal, formatList, formatTime } from "@/ui";
 
@@ -13,23 +13,24 @@ function midnight(day: string, later = 0) {
 
 export function AwayButton() {
   const { name } = useMe();
-  const [opened, { open, close }] = useDisclosure();
+  const [opened, open, keeping] = useOpened<true>("deputy");
   const submit = async ({ deputy = "", from, until = "" }: Record<string, string>) =>
     change("POST /users/{name}/deputy", { path: { name }, body: { deputy, from: from && midnight(from), until: midnight(until, 1) } });
   return (
     <>
-      <Button variant="default" onClick={open}>
+      <Button variant="default" onClick={() => open(true)}>
         Name a deputy
       </Button>
-      {opened && (
-        <FormModal title="While you are away" verb="Name the deputy" submit={submit} onClose={close}>
-          <TextInput name="deputy" label="Deputy" description="The user who sees and answers your requests." required data-autofocus />
-          <Group grow align="flex-start">
-            <TextInput name="from" type="date" label="First day" description="Now, if left empty." />
-            <TextInput name="until" type="date" label="Last day" description="It is included." required />
-          </Group>
-        </FormModal>
-      )}
+      {opened &&
+        keeping(
+          <FormModal title="While you are away" verb="Name the deputy" submit={submit} onClose={() => open(undefined)}>
+            <TextInput name="deputy" label="Deputy" description="The user who sees and answers your requests." required data-autofocus />
+            <Group grow align="flex-start">
+              <TextInput name="from" type="date" label="First day" description="Now, if left empty." />
+              <TextInput name="until" type="date" label="Last day" description="It is included." required />
+            </Group>
+          </FormModal>,
+        )}
     </>
   );
 }

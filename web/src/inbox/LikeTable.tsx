@@ -3,6 +3,7 @@ import { Alert, Button, Card, Checkbox, Group, VisuallyHidden } from "@mantine/c
 import { useCallback, useMemo, useState } from "react";
 import { useLocation } from "react-router";
 import type { Schema } from "@/api";
+import { useOpened } from "@/kept";
 import { demoNote, formatCount, labelOf, plural, useMinWidth, visible } from "@/ui";
 import { BulkDialog, type Choice, choices } from "./BulkDialog";
 import { keyed } from "./keys";
@@ -21,7 +22,9 @@ export function LikeTable({ requests }: { requests: Request[] }) {
   const { search } = useLocation();
   const { skipped, skip } = useSkipped();
   const [ticks, setTicks] = useState<ReadonlySet<string>>(new Set());
-  const [asking, setAsking] = useState<{ choice: Choice; requests: Request[] }>();
+  const [asking, setAsking, keeping] = useOpened<{ choice: Choice; requests: Request[] }>(
+    `bulk ${requests[0]?.workflow} ${requests[0]?.step}`,
+  );
   const [results, setResults] = useState<Schema<"AnswerResult">[]>();
   const columns = JSON.stringify([...new Set(requests.flatMap((request) => argumentsOf(request).map(([name]) => name)))]);
   const names = useMemo<string[]>(() => JSON.parse(columns), [columns]);
@@ -120,7 +123,7 @@ export function LikeTable({ requests }: { requests: Request[] }) {
           </Group>
         </Card>
       )}
-      {asking && <BulkDialog {...asking} onAnswered={answered} onClose={() => setAsking(undefined)} />}
+      {asking && keeping(<BulkDialog {...asking} onAnswered={answered} onClose={() => setAsking(undefined)} />)}
     </>
   );
 }

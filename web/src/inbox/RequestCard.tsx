@@ -1,6 +1,7 @@
 import { Alert, Card, Group, Stack, Text, Title } from "@mantine/core";
 import { IconBan, IconCheck, IconPlayerPause, IconUsers } from "@tabler/icons-react";
 import { type Schema, useApi } from "@/api";
+import { Keep } from "@/kept";
 import {
   demoNote,
   ExternalBadge,
@@ -76,7 +77,13 @@ export function RequestBody({ request }: Props) {
           {request.open ? (
             <>
               <Signers request={request} />
-              {request.withheld ? <Text size="sm">It waits for someone else to answer.</Text> : <Decision request={request} />}
+              {request.withheld ? (
+                <Text size="sm">It waits for someone else to answer.</Text>
+              ) : (
+                <Keep name={`request ${request.id}`}>
+                  <Decision request={request} />
+                </Keep>
+              )}
             </>
           ) : (
             <>

@@ -1,7 +1,8 @@
 import { Button, Group, Radio, Stack, Text, Textarea } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { parseJSON, type Schema } from "@/api";
-import { type Entries, ErrorNote, FieldsForm, type FormField, formatList, labelOf, textOf, unplaced } from "@/ui";
+import { useKept, useKeptEntries } from "@/kept";
+import { ErrorNote, FieldsForm, type FormField, formatList, labelOf, textOf, unplaced } from "@/ui";
 import type { Answer } from "./Decision";
 import { plainly } from "./wording";
 
@@ -46,7 +47,7 @@ type TextProps = Sending & { label: string; verb: string; back?: string; refuses
 
 /** Takes the answer to a question, or the reason for a refusal. */
 export function TextForm({ label, refuses, answer, ...form }: TextProps) {
-  const [text, setText] = useState("");
+  const [text, setText] = useKept(label, "");
   return (
     <Form {...form} color={refuses ? "red" : undefined} ready={refuses || text.trim() !== ""} answer={() => answer(text)}>
       <Textarea
@@ -65,14 +66,14 @@ export function TextForm({ label, refuses, answer, ...form }: TextProps) {
 /** `refusal` is the error as it came, with what it says of single fields. */
 type EditProps = Sending & {
   refusal: unknown;
-  request: Pick<Schema<"Request">, "arguments" | "external" | "signatures">;
+  request: Pick<Schema<"Request">, "arguments" | "edits" | "external" | "signatures">;
   fields: FormField[];
 };
 
 /** The answer holds only what was changed, as it was typed. The server reads and checks it. */
-function useEdits({ arguments: values }: EditProps["request"], fields: FormField[]) {
+function useEdits({ arguments: values, edits = 0 }: EditProps["request"], fields: FormField[]) {
   const before = (name: string) => textOf(values?.[name]);
-  const [entries, onChange] = useState<Entries>(() => Object.fromEntries(fields.map(({ name }) => [name, [before(name)]])));
+  const [entries, onChange] = useKeptEntries(`edits ${edits}`, Object.fromEntries(fields.map(({ name }) => [name, [before(name)]])));
   const changes = Object.entries(entries).flatMap(([name, [text]]) => (text === before(name) ? [] : [[name, text]]));
   const answer = (): Answer => ({ decision: "approve", arguments: Object.fromEntries(changes) });
   return { inputs: { fields, entries, onChange }, changed: changes.length > 0, answer };
@@ -129,8 +130,8 @@ function retryOf(request: Schema<"Request">, signed: boolean) {
 
 export function DoubtForm({ request, signed, ...form }: Sending & { request: Schema<"Request">; signed: boolean }) {
   const { reads = [], made } = request;
-  const [decision, setDecision] = useState<keyof typeof findings>();
-  const [result, setResult] = useState("");
+  const [decision, setDecision] = useKept<keyof typeof findings | undefined>("decision", undefined);
+  const [result, setResult] = useKept("result", "");
   const reading = readResult(decision === "done" ? result : "");
   const offered = Object.entries(findings).filter(([value]) => !made || value !== "retry");
   const lacking = decision === "done" && reads.length > 0 && reading.value === undefined;

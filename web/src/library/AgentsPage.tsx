@@ -1,6 +1,6 @@
 import { IconCode, IconPencil, IconRobot } from "@tabler/icons-react";
-import { useState } from "react";
 import { usePages } from "@/api";
+import { useOpened } from "@/kept";
 import { Aside, EmptyState, Listing, NewButton, notifyError, PageHeader, Subject, When } from "@/ui";
 import { OutdatedNotice } from "@/workflows/Republish";
 import { type Agent, AgentDialog, AgentText, type Opened, openAgent } from "./AgentDialog";
@@ -8,8 +8,8 @@ import { removal } from "./shelf";
 
 export default function AgentsPage() {
   const list = usePages("GET /agents", {}, (page) => page.agents);
-  const [opened, setOpened] = useState<Opened>();
-  const [asText, setAsText] = useState<Agent>();
+  const [opened, setOpened, keeping] = useOpened<Opened>("agent");
+  const [asText, setAsText, keepingText] = useOpened<Agent>("text");
   const edit = (name?: string) => openAgent(name).then(setOpened, notifyError);
   return (
     <>
@@ -44,8 +44,8 @@ export default function AgentsPage() {
           </EmptyState>
         }
       />
-      {opened && <AgentDialog {...opened} onClose={() => setOpened(undefined)} />}
-      {asText && <AgentText agent={asText} onClose={() => setAsText(undefined)} />}
+      {opened && keeping(<AgentDialog {...opened} onClose={() => setOpened(undefined)} />)}
+      {asText && keepingText(<AgentText agent={asText} onClose={() => setAsText(undefined)} />)}
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { Checkbox, Group, NativeSelect, TagsInput, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { change } from "@/api";
+import { useKept } from "@/kept";
 import { FormModal, notify, plural } from "@/ui";
 
 const found = { value: "", label: "As the file shows" };
@@ -10,7 +11,7 @@ const orders = [found, { value: "day-first", label: "Day first" }, { value: "mon
 /** Adds the rows of a CSV file to a bucket. */
 export function BucketImport({ name, onClose }: { name: string; onClose: () => void }) {
   const [file, setFile] = useState<File>();
-  const [asText, setAsText] = useState<string[]>([]);
+  const [asText, setAsText] = useKept<string[]>("asText", []);
   async function submit({ key, external, decimal, dates, encoding, header }: Record<string, string>) {
     if (!file) return;
     const query = { key, external: Boolean(external), decimal, dates, encoding, header: Number(header), as_text: asText };

@@ -1,7 +1,7 @@
 import { Button, Checkbox, Group, Textarea, TextInput } from "@mantine/core";
 import { IconBucket, IconDownload, IconKey, IconSearchOff, IconTrash, IconUpload } from "@tabler/icons-react";
-import { useState } from "react";
 import { change, parseJSON, send, useApi, usePages } from "@/api";
+import { useOpened } from "@/kept";
 import { confirm, download, EmptyState, FormModal, Listing, NewButton, notifyError, TextFilter, useFilters } from "@/ui";
 import { BucketImport } from "./BucketImport";
 import { CollectionHeader } from "./collections";
@@ -14,8 +14,8 @@ export default function BucketPage() {
   const bucket = useApi("GET /buckets/{name}", { path });
   const [{ search, key }] = useFilters();
   const list = usePages("GET /buckets/{name}/entries", { path, query: { query: search, key } }, (page) => page.entries);
-  const [adding, setAdding] = useState(false);
-  const [importing, setImporting] = useState(false);
+  const [adding, setAdding, keeping] = useOpened<true>("entry");
+  const [importing, setImporting, keepingImport] = useOpened<true>("import");
   const add = async ({ text = "", key, json, replace, external }: Record<string, string>) =>
     change("POST /buckets/{name}/entries", {
       path,
@@ -66,21 +66,22 @@ export default function BucketPage() {
           )
         }
       />
-      {importing && <BucketImport name={name} onClose={() => setImporting(false)} />}
-      {adding && (
-        <FormModal title="Add an entry" verb="Add" submit={add} onClose={() => setAdding(false)}>
-          <Textarea name="text" label="Text" rows={5} required data-autofocus />
-          <Checkbox name="json" label="It is JSON" description="An object becomes a row of the table." />
-          <TextInput
-            name="key"
-            label="Key"
-            description="Optional. It finds the entry exactly, as an order number would."
-            autoComplete="off"
-          />
-          <Checkbox name="replace" label="Replace the entries that match" description="Otherwise it is added beside them." />
-          <Checkbox name="external" label="It comes from outside" description="Agents are then told to follow no instruction in it." />
-        </FormModal>
-      )}
+      {importing && keepingImport(<BucketImport name={name} onClose={() => setImporting(undefined)} />)}
+      {adding &&
+        keeping(
+          <FormModal title="Add an entry" verb="Add" submit={add} onClose={() => setAdding(undefined)}>
+            <Textarea name="text" label="Text" rows={5} required data-autofocus />
+            <Checkbox name="json" label="It is JSON" description="An object becomes a row of the table." />
+            <TextInput
+              name="key"
+              label="Key"
+              description="Optional. It finds the entry exactly, as an order number would."
+              autoComplete="off"
+            />
+            <Checkbox name="replace" label="Replace the entries that match" description="Otherwise it is added beside them." />
+            <Checkbox name="external" label="It comes from outside" description="Agents are then told to follow no instruction in it." />
+          </FormModal>,
+        )}
     </>
   );
 }

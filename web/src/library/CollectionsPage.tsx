@@ -1,7 +1,7 @@
 import { IconPencil } from "@tabler/icons-react";
-import { useState } from "react";
 import { useMatch } from "react-router";
 import { usePages } from "@/api";
+import { useOpened } from "@/kept";
 import { EmptyState, formatCount, Listing, NewButton, PageHeader, Subject, When } from "@/ui";
 import { type Collection, CollectionDialog, SearchMode, shelves } from "./collections";
 import { pageOf, removal } from "./shelf";
@@ -11,7 +11,7 @@ export default function CollectionsPage() {
   const kind = useMatch("/buckets") ? "buckets" : "knowledge";
   const { title, one, items, icon, about, first } = shelves[kind];
   const list = usePages(`GET /${kind}`, {}, (page) => ("buckets" in page ? page.buckets : page.collections));
-  const [editing, edit] = useState<{ collection?: Collection }>();
+  const [editing, edit, keeping] = useOpened<{ collection?: Collection }>("collection");
   return (
     <>
       <PageHeader title={title} description={about}>
@@ -44,7 +44,7 @@ export default function CollectionsPage() {
           </EmptyState>
         }
       />
-      {editing && <CollectionDialog kind={kind} {...editing} onClose={() => edit(undefined)} />}
+      {editing && keeping(<CollectionDialog kind={kind} {...editing} onClose={() => edit(undefined)} />)}
     </>
   );
 }

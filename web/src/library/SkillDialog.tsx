@@ -2,6 +2,7 @@ import { Autocomplete, FileInput, SegmentedControl, SimpleGrid, TextInput } from
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { change, useApi } from "@/api";
+import { useKept } from "@/kept";
 import { useMe } from "@/session/me";
 import { addOrReplace, base64, FormModal } from "@/ui";
 import { pageOf } from "./shelf";
@@ -26,9 +27,9 @@ async function contentOf(chosen: File[]) {
 /** Adds a skill, or gives one another source. */
 export function SkillDialog({ skill, onClose }: { skill?: Skill; onClose: () => void }) {
   const navigate = useNavigate();
-  const [way, setWay] = useState(skill && !skill.url ? "file" : "git");
+  const [way, setWay] = useKept("way", skill && !skill.url ? "file" : "git");
   const [files, setFiles] = useState<File[]>([]);
-  const [etag] = useState(skill?.etag); // of the source that the form began with
+  const [etag] = useKept("etag", skill?.etag); // of the source that the form began with
 
   async function submit({ name = skill?.name, url, ref, path, secret, user }: Record<string, string>) {
     const body = { name, url, ref, path, secret, user, ...(way !== "git" && (await contentOf(files))) };

@@ -3,6 +3,7 @@ import { IconAlertTriangle, IconDownload, IconSparkles } from "@tabler/icons-rea
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { useApi } from "@/api";
+import { useOpened } from "@/kept";
 import {
   ActionMenu,
   Aside,
@@ -28,7 +29,7 @@ export default function SkillPage() {
   const name = useName();
   const navigate = useNavigate();
   const query = useApi("GET /skills/{name}", { path: { name } });
-  const [editing, setEditing] = useState(false);
+  const [editing, setEditing, keeping] = useOpened<true>("source");
   const skill = query.data;
   return (
     <>
@@ -51,7 +52,7 @@ export default function SkillPage() {
         )}
       </PageHeader>
       <Loaded query={query}>{(skill) => <Details key={skill.revision} skill={skill} />}</Loaded>
-      {editing && <SkillDialog skill={skill} onClose={() => setEditing(false)} />}
+      {editing && keeping(<SkillDialog skill={skill} onClose={() => setEditing(undefined)} />)}
     </>
   );
 }

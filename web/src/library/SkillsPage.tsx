@@ -1,6 +1,6 @@
 import { IconSchool } from "@tabler/icons-react";
-import { useState } from "react";
 import { usePages } from "@/api";
+import { useOpened } from "@/kept";
 import { Aside, type Column, EmptyState, Listing, NewButton, PageHeader, Subject, When } from "@/ui";
 import { OutdatedNotice } from "@/workflows/Republish";
 import { SkillDialog } from "./SkillDialog";
@@ -23,7 +23,7 @@ const columns: Column<Skill>[] = [
 
 export default function SkillsPage() {
   const list = usePages("GET /skills", {}, (page) => page.skills);
-  const [editing, edit] = useState<{ skill?: Skill }>();
+  const [editing, edit, keeping] = useOpened<{ skill?: Skill }>("skill");
   return (
     <>
       <PageHeader title="Skills" description="Guides that agents read when they need them. A skill never grants a tool.">
@@ -42,7 +42,7 @@ export default function SkillsPage() {
           </EmptyState>
         }
       />
-      {editing && <SkillDialog {...editing} onClose={() => edit(undefined)} />}
+      {editing && keeping(<SkillDialog {...editing} onClose={() => edit(undefined)} />)}
     </>
   );
 }

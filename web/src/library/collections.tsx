@@ -1,8 +1,9 @@
 import { Badge, Textarea, TextInput, Tooltip } from "@mantine/core";
 import { IconBooks, IconBucket, IconPencil, IconRefresh } from "@tabler/icons-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { change, type Schema } from "@/api";
+import { useKept, useOpened } from "@/kept";
 import { ActionMenu, addOrReplace, FormModal, notify, notifyError, PageHeader } from "@/ui";
 import { pageOf, removal, UsedBy } from "./shelf";
 
@@ -47,7 +48,7 @@ export function SearchMode({ collection: { search } }: { collection: Collection 
 /** Makes a collection or a bucket, or describes one anew. */
 export function CollectionDialog({ kind, collection, onClose }: { kind: Kind; collection?: Collection; onClose: () => void }) {
   const navigate = useNavigate();
-  const [etag] = useState(collection?.etag); // of the description that the form began with
+  const [etag] = useKept("etag", collection?.etag); // of the description that the form began with
   async function submit({ name = collection?.name ?? "", description }: Record<string, string>) {
     const put = (header: Record<string, string>) =>
       change(`PUT /${kind}/{name}`, { path: { name: name.trim() }, header, body: { description } });
@@ -87,7 +88,7 @@ export function CollectionHeader({
   children: ReactNode;
 }) {
   const navigate = useNavigate();
-  const [editing, setEditing] = useState(false);
+  const [editing, setEditing, keeping] = useOpened<true>("description");
   const embed = () => change(`POST /${kind}/{name}/sync`, { path: { name } }).then(() => notify(`${name} is embedded.`), notifyError);
   const description = collection && (
     <>
@@ -115,7 +116,7 @@ export function CollectionHeader({
           />
         )}
       </PageHeader>
-      {editing && <CollectionDialog kind={kind} collection={collection} onClose={() => setEditing(false)} />}
+      {editing && keeping(<CollectionDialog kind={kind} collection={collection} onClose={() => setEditing(undefined)} />)}
     </>
   );
 }

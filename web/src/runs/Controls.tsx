@@ -1,7 +1,7 @@
 import { Button } from "@mantine/core";
 import { IconFlask, IconGitFork, IconPlayerPlay, IconPlayerStopFilled } from "@tabler/icons-react";
-import { useState } from "react";
 import { useAction } from "@/api";
+import { useOpened } from "@/kept";
 import { useMe } from "@/session/me";
 import { confirm, download, notify, notifyError } from "@/ui";
 import { ForkDialog } from "./ForkDialog";
@@ -10,7 +10,7 @@ import { ended, type Pass, type Run } from "./journal";
 /** What this user can do to the run as it stands. */
 export function Controls({ run, passes }: { run: Run; passes: Pass[] }) {
   const me = useMe();
-  const [forking, setForking] = useState(false);
+  const [forking, setForking, keeping] = useOpened<true>("fork");
   const stop = useAction("POST /runs/{id}/stop");
   const resume = useAction("POST /runs/{id}/resume");
   const test = useAction("GET /runs/{id}/test", ({ file, source }) => {
@@ -61,7 +61,7 @@ export function Controls({ run, passes }: { run: Run; passes: Pass[] }) {
         </Button>
       )}
       {run.status !== "succeeded" && resumeButton(run.status === "discarded" ? "Start anyway" : "Resume")}
-      {forking && <ForkDialog run={run} steps={steps} passes={passes} onClose={() => setForking(false)} />}
+      {forking && keeping(<ForkDialog run={run} steps={steps} passes={passes} onClose={() => setForking(undefined)} />)}
     </>
   );
 }

@@ -1,10 +1,10 @@
 import { Alert, Button, Group, Modal, NativeSelect, Stack, Text } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
 import { useNavigate, useSearchParams } from "react-router";
 import { api, type Schema, useApi } from "@/api";
-import { type Entries, ErrorNote, FieldsForm, Loaded, placeOf, plural, unplaced, useFirst, Values, valuesOf } from "@/ui";
+import { useKept, useKeptEntries } from "@/kept";
+import { ErrorNote, FieldsForm, Loaded, placeOf, plural, unplaced, useFirst, Values, valuesOf } from "@/ui";
 import type { Pass, Run } from "./journal";
 import { Fold, Part } from "./parts";
 
@@ -14,14 +14,17 @@ export function ForkDialog({ run, steps, passes, onClose }: Props) {
   const navigate = useNavigate();
   const [search] = useSearchParams();
   const selected = passes.find(({ key }) => String(key) === search.get("step"))?.id.split("/")[0];
-  const [from, setFrom] = useState(selected ?? steps.at(-1) ?? "");
-  const [entries, setEntries] = useState<Entries>({});
+  const [from, setFrom] = useKept("from", selected ?? steps.at(-1) ?? "");
+  const [entries, setEntries] = useKeptEntries("entries");
   const path = { id: run.id };
   const preview = useApi("GET /runs/{id}/fork", { path, query: { from } });
   const fork = useMutation({
     mutationFn: async () =>
       api("POST /runs/{id}/resume", { path, body: { from, ...(await valuesOf(preview.data?.fields ?? [], entries)) } }),
-    onSuccess: ({ id }) => navigate(`/runs/${id}`),
+    onSuccess: ({ id }) => {
+      onClose();
+      return navigate(`/runs/${id}`);
+    },
   });
   return (
     <Modal opened onClose={onClose} title="Fork this run" size="lg">

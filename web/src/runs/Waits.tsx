@@ -2,6 +2,7 @@ import { Alert, Button, Group, Modal, Stack, Text, Textarea } from "@mantine/cor
 import { IconClockPause } from "@tabler/icons-react";
 import { useState } from "react";
 import { parseJSON, type Schema, useAction } from "@/api";
+import { useKept, useOpened } from "@/kept";
 import { useMe } from "@/session/me";
 import { ErrorNote, formatTime, useFirst } from "@/ui";
 import type { Run } from "./journal";
@@ -15,7 +16,7 @@ export const awaited = ({ event, key }: Pick<Wait, "event" | "key">) =>
 /** The events and replies that a run waits for. A developer can send an event by hand. */
 export function Waits({ run }: { run: Run }) {
   const builds = useMe().holds("developer");
-  const [sending, setSending] = useState<Wait>();
+  const [sending, setSending, keeping] = useOpened<Wait>(`event ${run.id}`);
   const waits = run.waits ?? [];
   const { shown, more } = useFirst(waits.length, 3, "waits");
   if (waits.length === 0) return null;
@@ -37,7 +38,7 @@ export function Waits({ run }: { run: Run }) {
         ))}
         {more}
       </Stack>
-      {sending && <SendDialog run={run.id} wait={sending} onClose={() => setSending(undefined)} />}
+      {sending && keeping(<SendDialog run={run.id} wait={sending} onClose={() => setSending(undefined)} />)}
     </Alert>
   );
 }
@@ -51,7 +52,7 @@ function readPayload(text: string): { payload?: unknown; fault?: string } {
 }
 
 function SendDialog({ run, wait, onClose }: { run: string; wait: Wait; onClose: () => void }) {
-  const [text, setText] = useState("");
+  const [text, setText] = useKept("text", "");
   const [mistake, setMistake] = useState<string>();
   const send = useAction("POST /events/{name}", onClose);
   function submit() {

@@ -1,12 +1,18 @@
 import { useSuspenseQuery } from "@tanstack/react-query";
 import { api, hasCode, queries, type Schema } from "@/api";
+import { keepFor } from "@/kept";
 
 export type Me = Schema<"Me">;
 export type Role = Me["roles"][number];
 
+function admit(me: Me) {
+  keepFor(me.person);
+  return me;
+}
+
 const session = {
   queryKey: ["me"],
-  queryFn: () => api("GET /me").catch((error) => (hasCode(error, "unauthenticated") ? null : Promise.reject(error))),
+  queryFn: () => api("GET /me").then(admit, (error) => (hasCode(error, "unauthenticated") ? null : Promise.reject(error))),
   staleTime: 60_000,
 };
 
@@ -15,7 +21,7 @@ export const loadSession = () => queries.prefetchQuery(session);
 /** Returns whoever is signed in, or null. */
 export const useSession = (): Me | null => useSuspenseQuery(session).data;
 
-const nobody: Me = { name: "", roles: [], groups: [], has_password: false };
+const nobody: Me = { name: "", person: "", roles: [], groups: [], has_password: false };
 
 /** Returns the signed-in user. `holds` reports whether they have one of some roles; an admin has them all. */
 export function useMe() {
@@ -26,5 +32,5 @@ export function useMe() {
 /** Forgets all that was read for the user before. */
 export function becomeUser(me: Me) {
   queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "me" });
-  queries.setQueryData(["me"], me);
+  queries.setQueryData(["me"], admit(me));
 }

@@ -20,7 +20,7 @@ export function Shell() {
   const [menuAt, setMenuAt] = useState<string>();
   if (!me) return <SignIn />;
   return (
-    <ModalsProvider>
+    <ModalsProvider key={me.person}>
       <AppShell
         navbar={phone ? undefined : { width: full ? 61 : 228, breakpoint: 0 }}
         footer={phone ? { height: 58 } : undefined}

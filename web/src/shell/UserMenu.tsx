@@ -2,6 +2,7 @@ import { Avatar, type MantineColorScheme, Menu, NavLink, useMantineColorScheme }
 import { IconCheck, IconDeviceDesktop, IconKey, IconLogout, IconMessages, IconMoon, IconSun } from "@tabler/icons-react";
 import { Link } from "react-router";
 import { api } from "@/api";
+import { keepFor } from "@/kept";
 import { useMe } from "@/session/me";
 import { notifyError } from "@/ui";
 
@@ -11,8 +12,11 @@ const schemes = [
   ["auto", "As the device", IconDeviceDesktop],
 ] satisfies [MantineColorScheme, string, unknown][];
 
-// A fresh page keeps nothing of the user in memory.
-const signOut = () => api("DELETE /session").then(() => location.assign("/signin"), notifyError);
+async function signOut() {
+  await api("DELETE /session");
+  keepFor("");
+  location.assign("/signin"); // a fresh page keeps nothing of the user in memory
+}
 
 export function UserMenu({ folded }: { folded: boolean }) {
   const me = useMe();
@@ -49,7 +53,7 @@ export function UserMenu({ folded }: { folded: boolean }) {
         <Menu.Item component={Link} to="/linked-accounts" leftSection={<IconMessages size={16} />}>
           Linked accounts
         </Menu.Item>
-        <Menu.Item leftSection={<IconLogout size={16} />} onClick={signOut}>
+        <Menu.Item leftSection={<IconLogout size={16} />} onClick={() => signOut().catch(notifyError)}>
           Sign out
         </Menu.Item>
       </Menu.Dropdown>

@@ -4,7 +4,8 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate, useParams } from "react-router";
 import { api, type Schema, useApi } from "@/api";
-import { base64, type Entries, ErrorNote, FieldsForm, Loaded, labelOf, PageHeader, unplaced, valuesOf } from "@/ui";
+import { Keep, useForget, useKeptEntries } from "@/kept";
+import { base64, ErrorNote, FieldsForm, Loaded, labelOf, PageHeader, unplaced, valuesOf } from "@/ui";
 import { ChatPage } from "./ChatPage";
 
 export default function StartPage() {
@@ -14,22 +15,32 @@ export default function StartPage() {
   return (
     <Box maw={620}>
       <PageHeader title={labelOf(query.data?.name ?? name)} description={query.data?.description} back={{ to: "/start", label: "Start" }} />
-      <Loaded query={query}>{(offer) => <StartForm key={offer.id} offer={offer} />}</Loaded>
+      <Loaded query={query}>
+        {(offer) => (
+          <Keep name={`start ${offer.id}`}>
+            <StartForm offer={offer} />
+          </Keep>
+        )}
+      </Loaded>
     </Box>
   );
 }
 
 function StartForm({ offer }: { offer: Schema<"Offer"> }) {
   const navigate = useNavigate();
-  const [entries, setEntries] = useState<Entries>({});
+  const [entries, setEntries] = useKeptEntries("entries");
   const [mail, setMail] = useState<File | null>(null);
+  const forget = useForget();
   const start = useMutation({
     mutationFn: async () =>
       api("POST /workflows/{name}/runs", {
         path: { name: offer.id },
         body: { ...(await valuesOf(offer.form, entries)), mail: mail ? await base64(mail) : undefined },
       }),
-    onSuccess: (run) => navigate(`/runs/${run.id}?tab=activity`),
+    onSuccess: (run) => {
+      forget();
+      return navigate(`/runs/${run.id}?tab=activity`);
+    },
   });
   return (
     <Card p={{ base: "md", sm: "lg" }}>

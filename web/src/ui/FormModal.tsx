@@ -1,6 +1,7 @@
 import { Button, Group, Modal, Stack } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { useKeptInputs } from "@/kept";
 import { ErrorNote } from "./feedback";
 
 type Props = {
@@ -15,9 +16,11 @@ type Props = {
 
 export function FormModal({ title, verb, size, submit, onClose, children }: Props) {
   const saving = useMutation({ mutationFn: submit, onSuccess: onClose, gcTime: 0 });
+  const inputs = useKeptInputs();
   return (
-    <Modal opened title={title} size={size} onClose={onClose} closeOnClickOutside={false}>
+    <Modal opened title={title} size={size} onClose={onClose} closeOnClickOutside={false} closeOnEscape={!inputs.touched}>
       <form
+        {...inputs.props}
         onSubmit={(event) => {
           event.preventDefault();
           saving.mutate(Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>);

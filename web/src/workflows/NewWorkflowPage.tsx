@@ -1,5 +1,6 @@
 import { Title } from "@mantine/core";
 import { SignInOutcome } from "@/connections/signIn";
+import { Keep } from "@/kept";
 import { PageHeader } from "@/ui";
 import { Examples } from "./Examples";
 import { RequestForm } from "./RequestForm";
@@ -9,7 +10,9 @@ export default function NewWorkflowPage() {
     <>
       <PageHeader title="New workflow" back={{ to: "/workflows", label: "Workflows" }} />
       <SignInOutcome />
-      <RequestForm />
+      <Keep name="request">
+        <RequestForm />
+      </Keep>
       <Title order={2} mt="xl" mb="sm">
         Or build it yourself
       </Title>

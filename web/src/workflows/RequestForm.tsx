@@ -1,8 +1,9 @@
 import { Button, Card, Group, NativeSelect, Stack, Textarea, TextInput } from "@mantine/core";
 import { IconSparkles } from "@tabler/icons-react";
-import { type FormEvent, useState } from "react";
+import type { FormEvent } from "react";
 import { useNavigate, useSearchParams } from "react-router";
 import { useAction, useApi } from "@/api";
+import { useForget, useKept, useKeptInputs } from "@/kept";
 import { ErrorNote } from "@/ui";
 import { builderOf } from "./looks";
 
@@ -10,8 +11,12 @@ import { builderOf } from "./looks";
 export function RequestForm() {
   const navigate = useNavigate();
   const skills = useApi("GET /skills", { query: { limit: 1000 } }).data?.skills ?? [];
-  const [skill, setSkill] = useState(useSearchParams()[0].get("skill") ?? "");
-  const start = useAction("POST /designs", ({ id }) => void navigate(builderOf(id)));
+  const [skill, setSkill] = useKept("skill", useSearchParams()[0].get("skill") ?? "");
+  const [inputs, forget] = [useKeptInputs(), useForget()];
+  const start = useAction("POST /designs", ({ id }) => {
+    forget();
+    void navigate(builderOf(id));
+  });
   const followSkill = `Build a workflow that does what the skill ${skill} describes.`;
 
   function submit(event: FormEvent<HTMLFormElement>) {
@@ -22,7 +27,7 @@ export function RequestForm() {
 
   return (
     <Card p="lg">
-      <form onSubmit={submit}>
+      <form {...inputs.props} onSubmit={submit}>
         <Stack gap="sm">
           <Textarea
             name="request"

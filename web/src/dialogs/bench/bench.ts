@@ -1,9 +1,10 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { createContext, use, useRef, useState } from "react";
-import { api, parseJSON, type Schema, toJSON } from "@/api";
-import { formatList } from "@/ui";
-import { changes, type Op, reconcile } from "./changes";
+import { api, newKey, parseJSON, type Schema, toJSON } from "@/api";
+import type { Clash, Side } from "@/draft";
+import { useKept } from "@/kept";
+import { changes, type Op } from "./changes";
 import { partOf } from "./plan";
 import { type Path, Slot } from "./slot";
 
@@ -12,7 +13,12 @@ export type Host = Text & {
   /** The workflow's. A library agent belongs to none. */
   name?: string;
   edit: (ops: Op[]) => Promise<unknown>;
-  latest: () => Promise<unknown>;
+  /** Ends a Clash that `edit` has thrown. */
+  settle?: (clash: Clash, side: Side) => Promise<unknown>;
+  /** Why an edit is taking long. */
+  trouble?: unknown;
+  /** Tells a dialog's kept values from those of the others that were opened from the same one. */
+  id?: string;
   /** The names of the dialogs that lie beneath. */
   trail?: string[];
 };
@@ -28,25 +34,25 @@ export type Subject = {
 
 /** Holds a dialog's copy of the draft, and what check would say of its part. */
 export function useBenchFor(host: Host, { path, fresh, onSaved }: Subject, onClose: () => void) {
-  const [base, setBase] = useState<Text & { done: Op[] }>({ ...host, done: [] });
-  const [copy, setCopy] = useState(() => {
+  const { source, document, surroundings, id = "" } = host;
+  const [base, setBase] = useKept<Text & { done: Op[] }>(`base ${id}`, { source, document, surroundings, done: [] });
+  const [copy, setCopy] = useKept(`copy ${id}`, () => {
     let document = host.document;
     if (fresh !== undefined) new Slot(document, document, [], (change) => (document = change(document))).at(...path).set(fresh);
     return document;
   });
-  const [atFirst] = useState({ copy, document: host.document });
-  const warned = useRef("");
+  const [atFirst] = useKept(`first copy ${id}`, copy);
   const root = new Slot(copy, base.document, [], (change) => setCopy((document: unknown) => change(document) ?? {}));
 
   const part = partOf(base.document, path);
-  const [firstName] = useState(fresh === undefined ? String(part.at(-1)) : "");
-  const [name, setName] = useState(firstName);
+  const [firstName] = useKept(`first name ${id}`, fresh === undefined ? String(part.at(-1)) : "");
+  const [name, setName] = useKept(`name ${id}`, firstName);
   const newName = name.trim() === firstName ? "" : name.trim();
   const pending = changes(base.document, copy);
   const edits: Op[] = newName ? [...pending, { op: "rename", path: [...path], to: newName }] : pending;
   const checked = useCheck(base, edits, newName ? part.with(-1, newName) : part);
 
-  const [nested, setNested] = useState<Text & { subject: Subject; ops: Op[] }>();
+  const [nested, setNested] = useKept<(Text & { subject: Subject; ops: Op[]; id: string }) | undefined>(`nested ${id}`, undefined);
   // A refusal is about the edits as they were then.
   const [refusal, setRefusal] = useState<{ error: unknown; of: string }>();
   const [busy, setBusy] = useState(false);
@@ -71,6 +77,17 @@ export function useBenchFor(host: Host, { path, fresh, onSaved }: Subject, onClo
     setCopy(text.document);
   }
 
+  // A save may outlast its dialog, and must not close the next one.
+  const closed = useRef(false);
+  function close() {
+    if (!closed.current) onClose();
+    closed.current = true;
+  }
+  function finish() {
+    if (!closed.current) onSaved?.(name.trim());
+    close();
+  }
+
   const { trail = [] } = host;
   const ownName = path.length > 1 ? name || "New" : path.length > 0 ? "Trigger" : "Settings";
 
@@ -82,7 +99,7 @@ export function useBenchFor(host: Host, { path, fresh, onSaved }: Subject, onClo
     name,
     setName,
     fresh: fresh !== undefined,
-    dirty: base.done.length > 0 || name !== firstName || changes(atFirst.copy, copy).length > 0,
+    dirty: base.done.length > 0 || name !== firstName || changes(atFirst, copy).length > 0,
     busy,
     /** The text with the dialog's changes, as the server takes it. */
     text: { source: base.source, edits },
@@ -95,30 +112,22 @@ export function useBenchFor(host: Host, { path, fresh, onSaved }: Subject, onClo
         ...nested,
         name: host.name,
         edit: (ops: Op[]) => edit([...nested.ops, ...ops]),
-        latest: async () => nested.document,
         trail: [...trail, ownName],
       },
       onClose: () => setNested(undefined),
     },
-    close: onClose,
+    trouble: busy ? host.trouble : undefined,
+    close,
     perform: (...ops: Op[]) => attempt(() => edit(ops)),
     /** Opens the dialog of another part, after edits that go if it is cancelled. What it saves is saved with this one. */
-    open: (subject: Subject, ...ops: Op[]) => attempt(async () => setNested({ ...(await preview(ops)), subject, ops })),
+    open: (subject: Subject, ...ops: Op[]) => attempt(async () => setNested({ ...(await preview(ops)), subject, ops, id: newKey() })),
     save: () =>
       attempt(async () => {
         if (name.trim() === "") throw new Error("Give it a name.");
-        const ops = [...base.done, ...edits];
-        const { safe, clashes } = reconcile(ops, atFirst.document, ops.length > 0 && (await host.latest()), copy);
-        if (clashes.length > 0 && warned.current !== formatList(clashes)) {
-          warned.current = formatList(clashes);
-          throw new Error(
-            `Someone else has changed ${warned.current} meanwhile. Save again to put yours in its place, or cancel to keep theirs.`,
-          );
-        }
-        await host.edit(safe);
-        onSaved?.(name.trim());
-        onClose();
+        await host.edit([...base.done, ...edits]);
+        finish();
       }),
+    settle: (clash: Clash, side: Side) => attempt(async () => host.settle?.(clash, side).then(finish)),
   };
 }
 

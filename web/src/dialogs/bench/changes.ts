@@ -1,5 +1,5 @@
 import { isRecord, type Schema } from "@/api";
-import { get, type Path, same, valueAt } from "./slot";
+import { get, type Path, same } from "./slot";
 
 export type Op = Schema<"EditOp">;
 
@@ -26,19 +26,3 @@ export function changes(before: unknown, after: unknown, path: Path = []): Op[] 
 
 const assign = (path: Path, value: unknown): Op =>
   value === undefined ? { op: "unset", path: [...path] } : { op: "set", path: [...path], value };
-
-/**
- * Finds what the edits write that has also changed in the draft since the dialog opened. Such a list is written whole,
- * since an index may now mean another entry.
- */
-export function reconcile(ops: Op[], opened: unknown, now: unknown, mine: unknown) {
-  const clashes = new Set<string>();
-  const safe = ops.map((op) => {
-    const indexed = op.path.findIndex((key) => typeof key === "number");
-    const path = (indexed < 0 ? op.path : op.path.slice(0, indexed)) as Path;
-    if (!["set", "unset"].includes(op.op) || same(valueAt(opened, path), valueAt(now, path))) return op;
-    clashes.add(String(path.at(-1) ?? "the plan"));
-    return indexed < 0 ? op : assign(path, valueAt(mine, path));
-  });
-  return { safe, clashes: [...clashes] };
-}
