@@ -23,7 +23,7 @@ var rows = [][]string{
 	{"check", "diagram"},
 	{"journal"},
 	{"machine"},
-	{"auth", "trial"},
+	{"auth", "trial", "sample"},
 	{"store"},
 	{"secret", "egress", "extract"},
 	{"config"},

@@ -58,7 +58,11 @@ func (a Workflows) save(ctx context.Context, id string, source []byte, was, acti
 		return nil, err
 	}
 	doc := a.engine.ParseStored(id, source)
-	if err := a.store.Workflows.SaveDraft(id, engine.EditionOf(auth.Name(ctx), id, doc, source), was, making(ctx, id, action, id, detail)); err != nil {
+	edition := engine.EditionOf(auth.Name(ctx), id, doc, source)
+	if old, err := a.engine.ParsedDraft(ctx, id); err == nil {
+		edition.Renames = doc.Renames(old)
+	}
+	if err := a.store.Workflows.SaveDraft(id, edition, was, making(ctx, id, action, id, detail)); err != nil {
 		return nil, err
 	}
 	w, err := a.Get(ctx, WorkflowInput{Name: id})

@@ -99,7 +99,10 @@ func (a Workflows) Delete(ctx context.Context, in Removal) (*Named, error) {
 		return nil, err
 	}
 	guard := func(hash string) error { return in.check("the draft of "+stored.ID, hash) }
-	return &Named{stored.ID}, a.store.Workflows.Remove(stored.ID, guard, auditEntry(ctx, "workflow.delete", stored.ID, nil))
+	if err := a.store.Workflows.Remove(stored.ID, guard, auditEntry(ctx, "workflow.delete", stored.ID, nil)); err != nil {
+		return nil, err
+	}
+	return &Named{stored.ID}, a.engine.Samples.Forget(context.WithoutCancel(ctx), stored.ID)
 }
 
 // VersionsInput selects a workflow's versions.

@@ -38,8 +38,10 @@ func (s shape) item(items *expression.Template) shape {
 	} else if start, ok := items.Path(); !ok || start != "result" {
 		return shape{}
 	}
-	s.schema, _, _ = follow(s.schema, items.Parts("result")[0]+"[0]")
-	return s
+	if found, lacking := follow(s.schema, items.Parts("result")[0]+"[0]"); lacking == "" {
+		return shape{s.giver, found}
+	}
+	return shape{}
 }
 
 // shaped returns a field for a name that holds a value of that shape.
@@ -55,27 +57,37 @@ func (c *checker) shaped(s shape) *value.Field {
 // checkKeys warns of each key that a template reads of a name, and that its shape does not have.
 func (c *checker) checkKeys(template *expression.Template, name string, s shape, at place) {
 	for _, part := range template.Parts(name) {
-		if _, key, known := follow(s.schema, part); key != "" {
-			c.warn(at, "unknown-key", "%s never gives %s; %s", s.giver, part, c.suggest(key, known, "in that place it has "+listing(known, "and")))
+		holder, key := follow(s.schema, part)
+		properties, _ := holder["properties"].(map[string]any)
+		known, verb := slices.Sorted(maps.Keys(properties)), "does not declare"
+		if holder["additionalProperties"] == false {
+			verb = "never gives"
+		}
+		switch {
+		case key == "":
+		case holder["type"] == "string":
+			c.warn(at, "unknown-key", "%s never gives %s; in that place it has a text, which has no keys", s.giver, part)
+		default:
+			c.warn(at, "unknown-key", "%s %s %s; %s", s.giver, verb, part, c.suggest(key, known, "in that place it has "+listing(known, "and")))
 		}
 	}
 }
 
-// follow returns the schema at a path such as result.rows[0].id, or else the first key that a closed object lacks, and those that it has.
-func follow(schema map[string]any, path string) (found map[string]any, key string, known []string) {
+// follow returns the schema at a path such as result.rows[0].id, or else the first key that is not declared, and the schema that lacks it.
+func follow(schema map[string]any, path string) (found map[string]any, lacking string) {
 	path, _, cut := strings.Cut(path, `["`) // such a key may hold anything
 	for _, step := range strings.Split(strings.ReplaceAll(path, "[", ".["), ".")[1:] {
 		properties, _ := schema["properties"].(map[string]any)
 		inner, listed := properties[step]
 		if strings.HasPrefix(step, "[") {
 			inner = schema["items"]
-		} else if !listed && schema["additionalProperties"] == false {
-			return nil, step, slices.Sorted(maps.Keys(properties))
+		} else if others := schema["additionalProperties"]; !listed && (others == false || others == nil && len(properties) > 0 || schema["type"] == "string") {
+			return schema, step
 		}
 		schema, _ = inner.(map[string]any)
 	}
 	if cut {
-		return nil, "", nil
+		return nil, ""
 	}
-	return schema, "", nil
+	return schema, ""
 }

@@ -44,6 +44,7 @@ func commands(e *env) []*cobra.Command {
 		deputyCommand(e),
 		resumeCommand(e),
 		stopCommand(e),
+		tryCommand(e),
 		testCommand(e),
 		replayCommand(e),
 		workflowsCommand(e),

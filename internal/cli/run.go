@@ -24,6 +24,13 @@ type runFlags struct {
 	draft       bool
 }
 
+// on adds the flags that give values.
+func (flags *runFlags) on(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&flags.sets, "set", nil, "give a field a value, as `FIELD=VALUE`; a file field takes a path")
+	cmd.Flags().StringVar(&flags.input, "input", "", "read fields from a JSON `FILE`")
+	cmd.Flags().StringVar(&flags.mail, "mail", "", "start from a saved mail, a .eml `FILE`")
+}
+
 func runCommand(e *env) *cobra.Command {
 	var flags runFlags
 	s := &stay{env: e}
@@ -39,9 +46,7 @@ func runCommand(e *env) *cobra.Command {
 		return s.with(ctx, run)
 	})
 	cmd.Example = "  pawl run refund.yaml --mail refund.eml\n  pawl run review.yaml --set change=patch.diff --json"
-	cmd.Flags().StringArrayVar(&flags.sets, "set", nil, "give a field a value, as `FIELD=VALUE`; a file field takes a path")
-	cmd.Flags().StringVar(&flags.input, "input", "", "read fields from a JSON `FILE`")
-	cmd.Flags().StringVar(&flags.mail, "mail", "", "start from a saved mail, a .eml `FILE`")
+	flags.on(cmd)
 	cmd.Flags().BoolVar(&flags.draft, "draft", false, "make a test run of the draft, or of the file: it writes nothing")
 	return s.on(cmd)
 }
@@ -100,21 +105,25 @@ func (s *stay) checkedForm(ctx context.Context, source app.Source) ([]engine.For
 
 // given reads what the flags give a start.
 func (e *env) given(ctx context.Context, flags runFlags, form []engine.FormField) (values engine.Values, mail []byte, err error) {
-	if flags.input != "" {
-		values.Input, err = e.readInput(ctx, flags.input)
-	}
 	takesMail := slices.ContainsFunc(form, func(f engine.FormField) bool { return f.Name == "message_id" && !f.Required })
 	if takesMail && flags.mail+flags.input == "" && len(flags.sets) == 0 {
 		e.note(screen.Warn("This run has no mail to read."), " Give it a saved one with --mail FILE.eml.")
+	}
+	if values, mail, err = e.fromFlags(ctx, flags, form); err == nil {
+		err = e.askMissing(ctx, values, form)
+	}
+	return values, mail, err
+}
+
+func (e *env) fromFlags(ctx context.Context, flags runFlags, form []engine.FormField) (values engine.Values, mail []byte, err error) {
+	if flags.input != "" {
+		values.Input, err = e.readInput(ctx, flags.input)
 	}
 	if err == nil && flags.mail != "" {
 		mail, err = e.readBytes(ctx, flags.mail)
 	}
 	if err == nil {
 		values, err = e.values(ctx, values.Input, flags.sets, form)
-	}
-	if err == nil {
-		err = e.askMissing(ctx, values, form)
 	}
 	return values, mail, err
 }

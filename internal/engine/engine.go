@@ -46,6 +46,7 @@ type Options struct {
 type Engine struct {
 	Runs     Runs
 	Triggers Triggers
+	Samples  Samples
 	Ceilings Ceilings
 	Chats    Chats
 	Signals  Signals
@@ -104,6 +105,7 @@ func Open(ctx context.Context, o Options) (_ *Engine, err error) {
 }
 
 func (e *Engine) wire(ctx context.Context, o Options) error {
+	e.Samples = newSamples(e)
 	e.Runs, e.Triggers, e.Ceilings, e.Connections = Runs{e}, Triggers{e}, Ceilings{e}, Connections{e}
 	e.Chats = Chats{e}
 	e.Signals = Signals{e}

@@ -115,6 +115,7 @@ func (s Signals) kind() *service.Kind {
 	return &service.Kind{Implicit: "event", Own: true, New: func(setup *service.Setup) service.Service {
 		return setup.Offer(service.Operation{
 			Name: "send", Idempotent: true, Run: s.call,
+			Returns:     `{"sent":"boolean"}`,
 			Description: "Sends an event to the runs that wait for it, now or later.",
 			Schema: `{"type":"object","properties":{
 				"name":{"type":"string","minLength":1,"description":"The event's name, as a wait has it"},

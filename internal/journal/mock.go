@@ -49,10 +49,12 @@ func strictly(data []byte, into any) error {
 type ToolMock struct {
 	When   map[string]any `json:"when,omitzero"` // only for calls with these arguments
 	Result any            `json:"result"`
-	Echo   bool           `json:"echo,omitempty"`   // the result also holds the call's arguments
-	Error  string         `json:"error,omitempty"`  // the service refuses
-	Status int            `json:"status,omitempty"` // with Error: by this HTTP status
-	Lost   bool           `json:"lost,omitempty"`   // no reply comes, which on a write is a doubt
+	Echo   bool           `json:"echo,omitempty"` // the result also holds the call's arguments
+	// Declared makes the result up from the keys that the tool declares.
+	Declared bool   `json:"declared,omitempty"`
+	Error    string `json:"error,omitempty"`  // the service refuses
+	Status   int    `json:"status,omitempty"` // with Error: by this HTTP status
+	Lost     bool   `json:"lost,omitempty"`   // no reply comes, which on a write is a doubt
 	// BucketMark is that of a bucket's entries in Result. Without it they are external.
 	BucketMark *value.Mark `json:"bucket_mark,omitempty"`
 }

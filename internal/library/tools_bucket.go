@@ -25,6 +25,11 @@ const (
 		"limit":{"type":"integer","minimum":1,"maximum":1000000000,"description":"The most entries to return; by default all"}`
 )
 
+var bucketResults = map[string]string{
+	"add": `{"added":"boolean"}`, "get": `{"found":"boolean","value":"any"}`, "put": `{"replaced":"boolean"}`, "remove": `{"removed":"integer"}`,
+	"list": `{"entries":[{"key":"string","value":"any","added_at":"string"}],"more":"boolean"}`,
+}
+
 // BucketKind describes the service bucket.
 func (l *Library) BucketKind() *service.Kind {
 	return &service.Kind{Implicit: "bucket", Own: true, New: func(setup *service.Setup) service.Service {
@@ -51,7 +56,7 @@ type object = map[string]any
 func (b buckets) operation(name string, run func(context.Context, *store.Collection, tool.Call) (tool.Outcome, error), properties, required, description string) service.Operation {
 	reads := name == "get" || name == "list"
 	return service.Operation{
-		Name: name, Description: description, Bucket: true, ReadOnly: reads, Idempotent: !reads,
+		Name: name, Description: description, Bucket: true, ReadOnly: reads, Idempotent: !reads, Returns: bucketResults[name],
 		Schema: `{"type":"object","properties":{"bucket":{"type":"string","description":"The bucket's name"}` + properties +
 			`},"required":["bucket"` + required + `],"additionalProperties":false}`,
 		Run: operate(func(ctx context.Context, call tool.Call) (tool.Outcome, error) {

@@ -30,11 +30,13 @@ func (l *Library) KnowledgeKind() *service.Kind {
 		k := knowledge{l, &setup.Config.Limits}
 		return setup.Offer(service.Operation{
 			Name: "add", Idempotent: true, Run: operate(k.add),
+			Returns:     `{"name":"string","passages":"integer","warning":"string"}`,
 			Description: "Adds a document to a knowledge collection, which agents search. It replaces one of the same name.",
 			Schema: documentProperties + `,"content":{"type":["string","object"],"description":"Its text, or ` + service.FileArgument + `"}},
 				"required":["collection","name","content"]}`,
 		}, service.Operation{
 			Name: "remove", Idempotent: true, Run: operate(k.remove), Schema: documentProperties + `},"required":["collection","name"]}`,
+			Returns:     `{"removed":"boolean"}`,
 			Description: "Deletes a document from a knowledge collection. Returns removed, which is false if there was none.",
 		})
 	}}

@@ -117,12 +117,17 @@ func (c *call) mock(arguments map[string]any) bool {
 		outcome = tool.Outcome{Status: tool.Unknown, Error: "the mock lost the reply"}
 	case mock.Error != "":
 		outcome = tool.Outcome{Status: tool.Rejected, Error: mock.Error, Code: mock.Status}
+	case mock.Declared:
+		outcome.Result = c.spec.Pretend(arguments)
 	case mock.Echo:
 		echoed := map[string]any{}
 		own, _ := mock.Result.(map[string]any)
 		maps.Copy(echoed, arguments)
 		maps.Copy(echoed, own)
 		outcome.Result = echoed
+	}
+	if !mocks.Recorded {
+		outcome.Result = c.spec.Possible(outcome.Result)
 	}
 	outcome.Files = value.StoredIn(nil, mock.Result) // the store gives a run none but its own
 	if c.writes {

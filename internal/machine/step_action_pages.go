@@ -47,8 +47,7 @@ func (a *action) turnPage() {
 	case err != nil:
 		a.fail(failure(codeExpression, "page %d: %v", len(list.asked), err))
 	case next == nil:
-		result := map[string]any{"items": append([]any{}, list.items...), "pages": json.Number(strconv.Itoa(len(list.asked)))}
-		a.keep(a.call, value.Cell{Value: result, Mark: list.mark})
+		a.keep(a.call, list.result(len(list.asked)))
 	default:
 		a.openPage(next, mark)
 	}

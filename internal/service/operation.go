@@ -12,6 +12,7 @@ import (
 type Operation struct {
 	Name, Description string // Name is without the service's
 	Schema            string
+	Returns           string // the shape of its result; see tool.Returns
 	ReadOnly          bool
 	Idempotent        bool
 	Fetches           bool // see tool.Spec
@@ -39,6 +40,9 @@ func (s *Setup) Offer(operations ...Operation) *Operations {
 			ReadOnly: op.ReadOnly, Idempotent: op.Idempotent, Fetches: op.Fetches, BindsSQL: op.BindsSQL, Derives: op.Derives, Demo: op.Demo,
 			Bucket: op.Bucket, InOrder: op.Bucket,
 		})
+		if op.Returns != "" {
+			o.specs[len(o.specs)-1].Result = tool.Returns(op.Returns)
+		}
 		o.runs[name] = op.Run
 	}
 	return o

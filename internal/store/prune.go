@@ -47,7 +47,7 @@ func (s *Store) Prune(ctx context.Context, now time.Time, age time.Duration) (p 
 // A request's id is its run's with a number, so the primary key finds a run's requests.
 const (
 	requestsOfRun = `requests.id > $1 AND requests.id < ($1 || 'z')`
-	prunable      = `status NOT IN ('running', 'waiting') AND owner IS NULL AND posted = taken AND updated_at < $2`
+	prunable      = `status NOT IN ('running', 'waiting') AND owner IS NULL AND posted = taken AND updated_at < $2 AND ` + holdsNoSample
 )
 
 func (s *Store) pruneRuns(ctx context.Context, now, before time.Time) (count int, err error) {

@@ -107,6 +107,7 @@ func (s *Store) visibleRuns(ctx context.Context, f RunFilter) ([]*Run, error) {
 func (s *Store) runs(ctx context.Context, f RunFilter, from, id, visible string, args ...any) ([]*Run, error) {
 	var q query
 	q.where(true, visible, args...)
+	q.where(true, holdsNoSample)
 	q.where(f.Workflow != "", `workflow = ?`, f.Workflow)
 	q.where(f.Status != "", `status = ?`, string(f.Status))
 	q.where(f.Status != "" && f.Status != journal.Succeeded, `status <> 'succeeded'`) // lets the partial index serve

@@ -5,46 +5,87 @@ import (
 	"database/sql"
 	"time"
 
-	"pawl/internal/value"
+	"pawl/internal/workflow"
 )
 
-// Samples keeps the real values that the builder shows beside a draft's steps.
+// Samples keeps track of the test runs that hold a draft's samples. No list shows those runs, and
+// the retention leaves them.
 type Samples struct{ *database }
 
-// A Sample is the values around one pass of a step.
+const holdsNoSample = `NOT EXISTS (SELECT 1 FROM samples WHERE samples.run = runs.id)`
+
+// A Sample says that a run has tried a step, or has a value for a field.
 type Sample struct {
-	// Fields has every name that the step's expressions could read when it started, such as a loop's item.
-	Fields    map[string]any `json:"fields"`
-	Tool      string         `json:"tool,omitempty"` // that gave the result
-	Arguments map[string]any `json:"arguments,omitempty"`
-	// Result is a call's result, a trigger's item, or the fields that another kind of step filled.
-	Result any       `json:"result,omitempty"`
-	Mocked bool      `json:"mocked,omitempty"` // the call was not made
-	Error  string    `json:"error,omitempty"`
-	Tried  bool      `json:"tried,omitempty"` // the step ran alone
-	Run    string    `json:"run,omitempty"`
-	At     time.Time `json:"at,omitzero"`
+	Run string
+	Of  workflow.Name // as it was then
 }
 
-// Get returns the sample of a step, by its nested id. The trigger's is the empty one.
-func (s *Samples) Get(ctx context.Context, workflow, step string) (*Sample, error) {
-	return one(ctx, s.reader, "sample of "+step, scanSample, `SELECT data FROM samples WHERE workflow = $1 AND step = $2`, workflow, step)
+// At returns when the sample was made.
+func (s Sample) At() time.Time { return timeOf(s.Run) }
+
+// A Rename is one that a draft has seen.
+type Rename struct {
+	workflow.Rename
+	At time.Time
 }
 
-func scanSample(rows *sql.Rows) (*Sample, error) {
-	var data []byte
-	if err := rows.Scan(&data); err != nil {
-		return nil, err
+// List returns a workflow's samples, newest first.
+func (s *Samples) List(ctx context.Context, id string) ([]Sample, error) {
+	return all(ctx, s.reader, func(rows *sql.Rows) (found Sample, err error) {
+		err = rows.Scan(&found.Run, &found.Of.Field, &found.Of.Name)
+		return found, err
+	}, `SELECT run, is_field, name FROM samples WHERE workflow = $1 ORDER BY run DESC`, id)
+}
+
+// Holding notes, together with a new run, whose samples it holds.
+func (s *Samples) Holding(id string, names ...workflow.Name) Write {
+	return Write{apply: func(ctx context.Context, tx *session, run string) error {
+		for _, of := range names {
+			if err := tx.do(ctx, `INSERT INTO samples (run, is_field, name, workflow) VALUES ($1, $2, $3, $4)`, run, of.Field, of.Name, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+}
+
+// RemoveSamples deletes samples, and the runs that then hold none.
+func (s *Store) RemoveSamples(samples []Sample) error {
+	if len(samples) == 0 {
+		return nil
 	}
-	var sample Sample
-	return &sample, value.Unmarshal(data, &sample)
+	runs := make([]string, len(samples))
+	err := s.write(func(ctx context.Context, tx *session) error {
+		for i, old := range samples {
+			runs[i] = old.Run
+			if err := tx.do(ctx, `DELETE FROM samples WHERE run = $1 AND is_field = $2 AND name = $3`, old.Run, old.Of.Field, old.Of.Name); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.RemoveRuns(runs)
 }
 
-// Save replaces the sample of a step, unless its workflow is gone.
-func (s *Samples) Save(workflow, step string, sample *Sample) error {
-	data := value.Encode(sample)
-	return s.write(func(ctx context.Context, tx *session) error {
-		return tx.do(ctx, `INSERT INTO samples (workflow, step, data) SELECT id, CAST($2 AS TEXT), $3 FROM workflows WHERE id = $1
-			ON CONFLICT (workflow, step) DO UPDATE SET data = excluded.data`, workflow, step, data)
-	})
+// Renames lists those of a workflow, oldest first.
+func (s *Samples) Renames(ctx context.Context, id string) ([]Rename, error) {
+	return all(ctx, s.reader, func(rows *sql.Rows) (r Rename, err error) {
+		err = rows.Scan(moment{&r.At}, &r.Was.Field, &r.Was.Name, &r.To)
+		return r, err
+	}, `SELECT at, is_field, was, name FROM renames WHERE workflow = $1 ORDER BY number`, id)
+}
+
+// noteRenames follows the update of the workflow's row, whose lock keeps the numbers apart.
+func noteRenames(ctx context.Context, tx *session, id string, e Edition) error {
+	for _, r := range e.Renames {
+		err := tx.do(ctx, `INSERT INTO renames (workflow, number, at, is_field, was, name)
+			VALUES ($1, (SELECT COUNT(*) FROM renames WHERE workflow = $1), $2, $3, $4, $5)`, id, millis(e.At), r.Was.Field, r.Was.Name, r.To)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

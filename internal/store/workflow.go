@@ -8,6 +8,7 @@ import (
 
 	"pawl/internal/fault"
 	"pawl/internal/tool"
+	"pawl/internal/workflow"
 )
 
 // Workflows keeps workflows, with their drafts and versions.
@@ -26,6 +27,8 @@ type Edition struct {
 	Source      []byte // only where it is asked for
 	By          string
 	At          time.Time
+
+	Renames []workflow.Rename // written only: since the draft that it replaces
 }
 
 // A Workflow is a draft, and the version that is published, if any.
@@ -152,10 +155,12 @@ func saveDraft(ctx context.Context, tx *session, id string, e Edition, was strin
 			starts_on = $4, hash = $5, saved_by = $6, saved_at = $7, source = $8 WHERE $9 = ''`
 	}
 	saved, err := tx.exec(ctx, query, args...)
-	if err == nil && saved == 0 {
+	if err != nil {
+		return err
+	} else if saved == 0 {
 		return stale(id)
 	}
-	return err
+	return noteRenames(ctx, tx, id, e)
 }
 
 // Publish makes v the next version, and activates the workflow. Unless v is Again, the draft must still be its text.
@@ -222,7 +227,7 @@ func (s *Workflows) Remove(id string, check func(hash string) error, d AuditEntr
 		if err := tx.do(ctx, `DELETE FROM design_turns WHERE workflow = $1`, id); err != nil {
 			return err
 		}
-		if err := tx.do(ctx, `DELETE FROM samples WHERE workflow = $1`, id); err != nil {
+		if err := tx.do(ctx, `DELETE FROM renames WHERE workflow = $1`, id); err != nil {
 			return err
 		}
 		if err := tx.do(ctx, `DELETE FROM triggers WHERE workflow = $1`, id); err != nil {

@@ -23,11 +23,15 @@ type Service struct {
 	setup *service.Setup
 }
 
+const eventShape = `{"uid":"string","title":"string","start":"string","end":"string","all_day":"boolean",
+	"location":"string","description":"string","repeats":"boolean","free":"boolean"}`
+
 // New returns the service.
 func New(setup *service.Setup) *Service {
 	s := &Service{setup: setup}
 	s.Operations = setup.Offer(service.Operation{
 		Name: "list", ReadOnly: true, Run: attempt.Run(s.list),
+		Returns:     `{"events":[` + eventShape + `],"more":"boolean","unreadable":["string"]}`,
 		Description: "Lists the events that touch a period, earliest first. A repeating event is listed at each of its times. An all-day event has its first and last day as start and end.",
 		Schema: `{"type":"object","properties":{
 			"from":{"type":"string","description":"A day such as 2026-12-31, or a time such as 2026-12-31T09:00:00+01:00. Now by default"},
@@ -37,6 +41,7 @@ func New(setup *service.Setup) *Service {
 	}, service.Operation{
 		// The event's address comes from the call's key, so a second attempt finds the first.
 		Name: "create", Idempotent: true, Run: attempt.Run(s.create),
+		Returns:     eventShape,
 		Description: "Adds an event to the calendar. It invites nobody.",
 		Schema: `{"type":"object","properties":{
 			"title":{"type":"string","minLength":1},

@@ -60,6 +60,7 @@ func New(setup *service.Setup) service.Service {
 			"items for RSS and Atom, or for HTML with select; files for a ZIP or a mail; and text for any other document.",
 	}, service.Operation{
 		Name: "write", ReadOnly: true, Derives: true, Run: run(write), Schema: writeSchema,
+		Returns:     `{"file":"file"}`,
 		Description: "Makes a file of this run from rows, a value or a text, and returns it as file. It saves and sends nothing: give the file to a tool that does.",
 	})
 	return c

@@ -37,20 +37,24 @@ func New(setup *service.Setup) service.Service {
 	c := &client{setup: setup}
 	c.Operations = setup.Offer(service.Operation{
 		Name: "read", ReadOnly: true, Run: c.read,
+		Returns:     `{"path":"string","content":"any"}`,
 		Description: "Reads a text file. Returns its path and content. The content of any other file is a file of this run.",
 		Schema:      `{"type":"object","properties":{` + pathSchema + `},"required":["path"],"additionalProperties":false}`,
 	}, service.Operation{
 		Name: "list", ReadOnly: true, Run: c.at(c.list),
+		Returns:     `{"entries":[{"name":"string","path":"string","type":"string","size":"integer","modified":"string"}]}`,
 		Description: "Lists a folder, or the top one if path is left out. Returns entries, each with name, path, type (file or folder), size and modified.",
 		Schema:      `{"type":"object","properties":{` + pathSchema + `},"additionalProperties":false}`,
 	}, service.Operation{
 		Name: "write", Idempotent: true, Run: c.write,
+		Returns:     `{"path":"string","size":"integer"}`,
 		Description: "Writes a text, or saves one of this run's files, replacing all of any file at that path and making its folders. Returns its path and size.",
 		Schema: `{"type":"object","properties":{` + pathSchema + `,
 			"content":{"type":["string","number","boolean","object","array"],"items":{},"description":"The file's whole text, or ` + service.FileArgument + `. Anything else is written as JSON"}
 			},"required":["path","content"],"additionalProperties":false}`,
 	}, service.Operation{
 		Name: "append", Run: c.append,
+		Returns:     `{"path":"string","size":"integer"}`,
 		Description: "Adds to the end of a text file, making it and its folders if need be. Returns its path and new size.",
 		Schema: `{"type":"object","properties":{` + pathSchema + `,
 			"content":{"type":["string","number","boolean","object","array"],"items":{},"description":"A text. For a .csv or .tsv file also a row, as an object by column, or a list of rows. Anything else is added as a line of JSON"}

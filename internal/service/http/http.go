@@ -36,10 +36,12 @@ func New(setup *service.Setup) service.Service {
 	c := &client{setup: setup, rest: rest.NewClient(setup)}
 	c.Operations = setup.Offer(service.Operation{
 		Name: "get", ReadOnly: true, Fetches: true, Run: c.call,
+		Returns:     `{"status":"integer","headers":"object","body":"any"}`,
 		Description: "Reads a URL with HTTP GET, following redirects." + returns,
 		Schema:      `{"type":"object","properties":{` + target + `},"required":["url"],"additionalProperties":false}`,
 	}, service.Operation{
 		Name: "request", Run: c.call,
+		Returns:     `{"status":"integer","headers":"object","body":"any"}`,
 		Description: "Sends an HTTP request that may change something. It is sent once and follows no redirect." + returns,
 		Schema: `{"type":"object","properties":{
 			"method":{"type":"string","enum":["POST","PUT","PATCH","DELETE","GET","HEAD","OPTIONS"]},` + target + `,

@@ -27,9 +27,13 @@ const (
 		"attachments":{"type":["string","object","array"],"items":{"type":["string","object"]},"description":"Files that this run was given, each by its name"}`
 )
 
+// sentShape has the note of the demo mailbox too.
+const sentShape = `{"message_id":"string","recipients":["string"],"note":"string"}`
+
 func sendOperation(run func(context.Context, tool.Call) tool.Outcome) service.Operation {
 	return service.Operation{
 		Name: "send", Run: run, Description: "Sends a new mail, to all its recipients or to none.",
+		Returns: sentShape,
 		Schema: `{"type":"object","properties":{
 			"to":{` + addressesType + `,"description":"One or more mail addresses"},
 			"cc":{` + addressesType + `},"bcc":{` + addressesType + `},
@@ -41,6 +45,7 @@ func sendOperation(run func(context.Context, tool.Call) tool.Outcome) service.Op
 func replyOperation(run func(context.Context, tool.Call) tool.Outcome) service.Operation {
 	return service.Operation{
 		Name: "reply", Run: run, Description: "Answers a mail in the mailbox, or follows up one that a run has sent, in its thread and under its subject.",
+		Returns: sentShape,
 		Schema: `{"type":"object","properties":{
 			"message_id":{"type":"string","minLength":1,"description":"The message_id of the mail to answer"},
 			"to":{` + addressesType + `,"description":"That mail's reply_to: its Reply-To address, or else its sender. Of a sent mail, its recipients. Any other is refused"},
@@ -52,6 +57,8 @@ func replyOperation(run func(context.Context, tool.Call) tool.Outcome) service.O
 func searchOperation(run func(context.Context, tool.Call) tool.Outcome) service.Operation {
 	return service.Operation{
 		Name: "search", Run: run, ReadOnly: true, Schema: searchSchema,
+		Returns: `{"total":"integer","unsearched":"integer","mails":[{"message_id":"string","from":"string","to":"string","reply_to":"string",
+			"subject":"string","received_at":"string","body":"string","attachments":["any"],"cut":"boolean"}]}`,
 		Description: "Finds the mails that meet all given conditions, newest first, each with its text. It marks nothing as read.",
 	}
 }

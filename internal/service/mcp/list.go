@@ -108,6 +108,9 @@ func (o *Options) spec(t *sdk.Tool) *tool.Spec {
 		schema, _ := value.Decode(spec.Schema) // it came out of valid JSON
 		spec.Schema = value.Encode(o.Secrets.RedactValue(schema))
 	}
+	if outline := value.Outline(t.OutputSchema, t.OutputSchema); outline != nil {
+		spec.Result = value.Encode(o.Secrets.RedactValue(outline))
+	}
 	if hints := t.Annotations; hints != nil {
 		spec.ReadOnly = spec.ReadOnly || hints.ReadOnlyHint
 		// The hint speaks of writes. A reading tool's would be no promise if it came to write.

@@ -162,12 +162,12 @@ func (c *Client) fill(l *loaded, data []byte) error {
 		op.withHeaders = listed(c.setup.WithHeaders) || slices.Contains(c.setup.WithHeaders, "*")
 		spec := &tool.Spec{
 			Name: name, Description: c.setup.Secrets.Redact(op.description), Schema: value.Encode(c.setup.Secrets.RedactValue(op.schema)),
-			ReadOnly: op.method == http.MethodGet || op.method == http.MethodHead || listed(c.setup.ReadOnly),
+			ReadOnly: op.method == http.MethodGet || op.method == http.MethodHead || listed(c.setup.ReadOnly), Result: op.resultSchema(),
 		}
 		if room -= len(spec.Schema); room < 0 {
 			return fmt.Errorf("its tools' schemas take more than %s: keep only the paths that you need", humanize.Bytes(uint64(4*c.setup.Config.Limits.FileBytes)))
 		}
-		l.specs, l.operations[name], op.schema, op.translator = append(l.specs, spec), op, nil, nil
+		l.specs, l.operations[name], op.schema, op.replies, op.translator = append(l.specs, spec), op, nil, nil, nil
 	}
 	for _, name := range c.setup.WithHeaders {
 		if name != "*" && l.operations[name] == nil && l.operations[c.setup.Name+"."+name] == nil {

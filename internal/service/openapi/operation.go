@@ -29,6 +29,7 @@ type operation struct {
 
 	// Until the tool is made.
 	schema     object
+	replies    object
 	translator *translator
 }
 
@@ -107,7 +108,7 @@ func nameAll(all []*operation) {
 
 func (op *operation) read(d *document, item, part object, account *config.Account) error {
 	op.name, op.server = plainName(textAt(part, "operationId")), server(part, item, d.root)
-	op.description = describe(op, part)
+	op.description, op.replies = describe(op, part), d.replies(part)
 	if op.security = listAt(d.root, "security"); part["security"] != nil {
 		op.security = append([]any{}, listAt(part, "security")...)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"pawl/internal/service/mcp"
+	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
@@ -26,7 +27,10 @@ type order struct {
 	Currency string      `json:"currency"`
 }
 
-const currency = "EUR"
+const (
+	currency    = "EUR"
+	refundShape = `{"id":"string","order":"string","amount":"number","currency":"string"}`
+)
 
 var orders = []order{
 	{ID: "A-1001", Email: "customer1@example.com", Item: "Ceramic mug", Status: "delivered", Total: "19.99"},
@@ -52,23 +56,25 @@ func Serve(ctx context.Context, dir string) error {
 // NewServer returns the shop, for any transport.
 func NewServer(dir string) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "pawl-demo-shop", Version: "1"}, nil)
-	add := func(name, description, schema string, readOnly bool, handle func(*ledger, request) (any, error)) {
+	add := func(name, description, schema, returns string, readOnly bool, handle func(*ledger, request) (any, error)) {
 		server.AddTool(&sdk.Tool{
-			Name:        name,
-			Description: description,
-			InputSchema: json.RawMessage(schema),
-			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly},
+			Name:         name,
+			Description:  description,
+			InputSchema:  json.RawMessage(schema),
+			OutputSchema: tool.Returns(returns),
+			Annotations:  &sdk.ToolAnnotations{ReadOnlyHint: readOnly},
 		}, handler(dir, handle))
 	}
 	add("get_order", "Looks up an order: its customer, item, status and total, and how much of that is refunded.",
 		`{"type":"object","properties":{"id":{"type":"string","description":"The order's number, such as A-1001"}},"required":["id"]}`,
+		`{"id":"string","email":"string","item":"string","status":"string","total":"number","refunded":"number","currency":"string"}`,
 		true, getOrder)
 	add("refund", "Pays money back to the customer of an order, at most what is left of its total.",
 		`{"type":"object","properties":{"order":{"type":"string","description":"The order's number"},"amount":{"type":"number","description":"In euros"}},"required":["order","amount"]}`,
-		false, payRefund)
+		refundShape, false, payRefund)
 	add("list_refunds", "Lists the refunds that have been paid, oldest first.",
 		`{"type":"object","properties":{}}`,
-		true, listRefunds)
+		`{"refunds":[`+refundShape+`]}`, true, listRefunds)
 	return server
 }
 

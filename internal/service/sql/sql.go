@@ -66,16 +66,20 @@ func newClient(setup *service.Setup) service.Service {
 	c := &client{setup: setup, slots: make(chan struct{}, maxConnections)}
 	c.Operations = setup.Offer(service.Operation{
 		Name: "tables", ReadOnly: true, Run: attempt.Run(c.tables),
+		Returns:     `{"dialect":"string","tables":[{"name":"string","columns":["object"],"*":"any"}],"*":"any"}`,
 		Description: "Describes the database: its dialect of SQL, and its tables and views with their columns, types and keys.",
 		Schema:      `{"type":"object","properties":{"table":{"type":"string","description":"To describe only this one"}},"additionalProperties":false}`,
 	}, service.Operation{
 		Name: "query", ReadOnly: true, BindsSQL: true, Run: attempt.Run(c.query), Schema: statementSchema,
+		Returns:     `{"rows":["object"],"columns":["string"]}`,
 		Description: "Runs one SQL statement that only reads. Returns rows, each an object by column, and the columns in order.",
 	}, service.Operation{
 		Name: "execute", BindsSQL: true, Run: attempt.Run(c.execute), Schema: statementSchema,
+		Returns:     `{"affected":"integer","rows":["object"],"columns":["string"],"last_id":"integer"}`,
 		Description: "Runs one SQL statement that changes the database. Returns affected, the number of rows, and with RETURNING those rows.",
 	}, service.Operation{
 		Name: "insert", Run: attempt.Run(c.insert),
+		Returns:     `{"affected":"integer"}`,
 		Description: "Adds rows to a table, all of them or none. Returns affected, their number.",
 		Schema: `{"type":"object","properties":{
 			"table":{"type":"string","minLength":1,"description":"Its name, as tables gives it"},

@@ -28,6 +28,7 @@ func New(setup *service.Setup) service.Service {
 	c := &client{setup: setup, rest: rest.NewClient(setup), reader: extract.Reader{CacheDir: filepath.Join(setup.DataDir, "cache")}}
 	c.Operations = setup.Offer(service.Operation{
 		Name: "search", ReadOnly: true, Run: c.search,
+		Returns:     `{"results":[{"title":"string","url":"string","snippet":"string"}]}`,
 		Description: "Searches the web. Returns results, each with a title, a url and a short snippet; fetch a url to read its page.",
 		Schema: `{"type":"object","properties":{
 			"query":{"type":"string","minLength":1,"maxLength":400,"description":"What to look for, as typed into a search engine"},
@@ -35,12 +36,14 @@ func New(setup *service.Setup) service.Service {
 		},"required":["query"],"additionalProperties":false}`,
 	}, service.Operation{
 		Name: "fetch", ReadOnly: true, Fetches: true, Run: c.fetch,
+		Returns:     `"string"`,
 		Description: "Reads a web page and returns its main content as Markdown. It runs no scripts. Give a URL exactly as you found it.",
 		Schema: `{"type":"object","properties":{
 			"url":{"type":"string","format":"uri","description":"The page's whole address"}
 		},"required":["url"],"additionalProperties":false}`,
 	}, service.Operation{
 		Name: "feed", ReadOnly: true, Fetches: true, Run: c.feed,
+		Returns:     `{"title":"string","link":"string","items":[{"id":"string","title":"string","link":"string","published":"string","summary":"string","content":"string","*":"any"}],"*":"any"}`,
 		Description: "Reads an RSS, Atom or JSON feed. Returns its title, link and items, each with an id, title, link, published, summary and content.",
 		Schema: `{"type":"object","properties":{
 			"url":{"type":"string","format":"uri","description":"The feed's whole address"}

@@ -147,8 +147,12 @@ CREATE INDEX inbox_by_cohort ON inbox (cohort, id, expires_at);
 INSERT INTO inbox SELECT id, '', '', '', kind, '', expires_at, '' FROM requests WHERE open;
 ALTER TABLE requests ADD COLUMN first_cohort TEXT NOT NULL DEFAULT '';
 
--- The values that the builder shows beside a draft's steps, as JSON. The trigger's step is empty.
-CREATE TABLE samples (workflow TEXT NOT NULL, step TEXT NOT NULL, data BYTEA NOT NULL, PRIMARY KEY (workflow, step));
+-- The test runs that hold a draft's samples: the try of a step, or the value of a field.
+CREATE TABLE samples (run TEXT NOT NULL, is_field BOOLEAN NOT NULL, name TEXT NOT NULL, workflow TEXT NOT NULL, PRIMARY KEY (run, is_field, name));
+CREATE INDEX samples_by_workflow ON samples (workflow);
+-- The renames of a draft's steps and fields, by which earlier runs are still read as samples.
+CREATE TABLE renames (
+    workflow TEXT NOT NULL, number BIGINT NOT NULL, at BIGINT NOT NULL, is_field BOOLEAN NOT NULL, was TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (workflow, number));
 
 -- Who answers for a user while they are away.
 ALTER TABLE users ADD COLUMN deputy TEXT NOT NULL DEFAULT '';
