@@ -105,6 +105,13 @@ func TestSamples(t *testing.T) {
 	want(a.Workflows.Try(a.Ctx, app.TryInput{StepInput: failing}))("!error=;")
 	show("again")("error=;", "result.rows:json=2 items")
 
+	// So does the try of a new step that gets another id before it is saved.
+	unsaved := at("set")
+	unsaved.Source = renamed + "  set: {set: {note: '{{ rows[1].Order }}'}}\n"
+	want(a.Workflows.Try(a.Ctx, app.TryInput{StepInput: unsaved}))("note:text=A-2")
+	save(strings.Replace(unsaved.Source, "  set:", "  named:", 1))
+	show("named")("from=try", "note:text=A-2")
+
 	// A later run takes their place, and is the only one that is listed.
 	a.Install("w", strings.NewReplacer(", next: broken", "", "  broken: {action: shop.nothing}\n", "").Replace(working))
 	run, err := a.Runs.RunWorkflow(a.Ctx, app.RunWorkflowInput{Name: "w", Values: sheet("Order\nB-1\nB-2\nB-3\n"), Wait: apptest.Stay})
@@ -125,7 +132,7 @@ func TestSamples(t *testing.T) {
 			t.Errorf("the sample of %v has outlived its workflow", one.Of)
 		}
 	}
-	if len(kept) != 6 {
+	if len(kept) != 7 {
 		t.Errorf("the samples were %v", kept)
 	}
 }

@@ -59,9 +59,7 @@ func (a Workflows) save(ctx context.Context, id string, source []byte, was, acti
 	}
 	doc := a.engine.ParseStored(id, source)
 	edition := engine.EditionOf(auth.Name(ctx), id, doc, source)
-	if old, err := a.engine.ParsedDraft(ctx, id); err == nil {
-		edition.Renames = doc.Renames(old)
-	}
+	edition.Renames = a.engine.Samples.Renames(ctx, id, doc)
 	if err := a.store.Workflows.SaveDraft(id, edition, was, making(ctx, id, action, id, detail)); err != nil {
 		return nil, err
 	}

@@ -192,3 +192,27 @@ func (s Samples) supersede(ctx context.Context, id string) error {
 		return newest
 	}))
 }
+
+// Renames lists what saving a text renames in a workflow's draft. That includes a new step which was tried under another id.
+func (s Samples) Renames(ctx context.Context, id string, doc *workflow.Document) []workflow.Rename {
+	draft, err := s.engine.Store.Workflows.Draft(ctx, id)
+	if err != nil || doc.Workflow == nil {
+		return nil
+	}
+	old := s.engine.ParseStored(id, draft.Source)
+	renames, added := doc.Changes(old)
+	kept, _ := s.engine.Store.Samples.List(ctx, id)
+	at := slices.IndexFunc(kept, func(k store.Sample) bool { return !k.Of.Field })
+	if len(added) != 1 || at < 0 || kept[at].At().Before(draft.At) {
+		return renames
+	}
+	tried := kept[at].Of
+	step := doc.Workflow.Site(added[0]).Step
+	if step == nil || old.Workflow.Site(tried.Name).Step != nil || doc.Workflow.Site(tried.Name).Step != nil {
+		return renames
+	}
+	if run, err := s.engine.Runner.Load(ctx, kept[at].Run); err == nil && run.Program.Workflow.Steps[0].Kind() == step.Kind() {
+		renames = append(renames, workflow.Rename{Was: tried, To: added[0]})
+	}
+	return renames
+}

@@ -25,11 +25,11 @@ func (r Rename) Follow(n Name) Name {
 	return n
 }
 
-// Renames finds what has been renamed since an earlier text, however it was edited: a new name that
-// stands where one of the same kind has gone.
-func (d *Document) Renames(old *Document) (found []Rename) {
+// Changes finds the renames and the new steps since an earlier text, however it was edited. A rename is a
+// new name that stands where one of the same kind has gone.
+func (d *Document) Changes(old *Document) (found []Rename, added []string) {
 	if d.Workflow == nil || old.Workflow == nil {
-		return nil
+		return nil, nil
 	}
 	was, now := old.Workflow, d.Workflow
 	oldFields, fields := keysOf(old.root.get("fields")), keysOf(d.root.get("fields"))
@@ -45,10 +45,17 @@ func (d *Document) Renames(old *Document) (found []Rename) {
 	}
 	var compare func(prefix string, was, now []*Step)
 	compare = func(prefix string, was, now []*Step) {
+		known := map[*Step]bool{}
 		for from, to := range paired(idsOf(was), idsOf(now)) {
 			if a, b := was[from], now[to]; a.Kind() == b.Kind() {
+				known[b] = true
 				note(prefix+a.ID, prefix+b.ID)
 				compare(prefix+b.ID+"/", a.Contents().Children(), b.Contents().Children())
+			}
+		}
+		for _, step := range now {
+			if !known[step] {
+				added = append(added, prefix+step.ID)
 			}
 		}
 	}
@@ -58,7 +65,7 @@ func (d *Document) Renames(old *Document) (found []Rename) {
 		note(oldFlows[from], flows[to])
 		compare(flows[to]+"/", was.Flows[from].Steps, now.Flows[to].Steps)
 	}
-	return found
+	return found, added
 }
 
 func idsOf(steps []*Step) []string {

@@ -2302,6 +2302,75 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/workflows/{name}/sample": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read the real values around a step of the draft */
+        post: operations["stepSample"];
+        /** Delete the draft's samples */
+        delete: operations["forgetSamples"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/workflows/{name}/sample/nodes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read more of one value in a sample */
+        post: operations["sampleNodes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/workflows/{name}/sample/values": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give fields sample values */
+        post: operations["giveSample"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/workflows/{name}/try": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run one step of the draft, with its writes mocked */
+        post: operations["tryStep"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/workflows/{name}/versions": {
         parameters: {
             query?: never;
@@ -3445,6 +3514,7 @@ export interface components {
         };
         JournalToolMock: {
             bucket_mark?: number;
+            declared?: boolean;
             echo?: boolean;
             error?: string;
             lost?: boolean;
@@ -3623,6 +3693,8 @@ export interface components {
             /** @enum {string} */
             state: "ready" | "demo" | "missing";
             why?: string;
+        Nodes: {
+            nodes: components["schemas"]["SampleNode"][];
         };
         None: Record<string, unknown>;
         OauthStatus: {
@@ -4304,6 +4376,17 @@ export interface components {
         Sample: {
             item: unknown;
         };
+        SampleNode: {
+            collect?: boolean;
+            expression: string;
+            field: string;
+            key: string;
+            nodes?: components["schemas"]["SampleNode"][];
+            options?: string[];
+            size?: number;
+            text?: string;
+            type: components["schemas"]["ValueType"];
+        };
         Saved: {
             active: boolean;
             bytes?: string;
@@ -4405,6 +4488,22 @@ export interface components {
         Stats: {
             hours: components["schemas"]["StoreHourTally"][];
             workflows: components["schemas"]["StoreWorkflowTally"][];
+        };
+        StepSample: {
+            answer?: string;
+            arguments?: {
+                [key: string]: unknown;
+            };
+            /** Format: date-time */
+            at?: string;
+            error?: string;
+            /** @enum {string} */
+            from?: "run" | "try" | "schema";
+            inputs: components["schemas"]["SampleNode"][];
+            mocked?: boolean;
+            next?: string;
+            result: components["schemas"]["SampleNode"][];
+            run?: string;
         };
         /** @enum {string} */
         StoreAllowanceStatus: "pending" | "active" | "denied" | "revoked" | "suspended" | "ended" | "expired";
@@ -11110,6 +11209,214 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Run"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    stepSample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    edits?: components["schemas"]["EditOp"][];
+                    part?: unknown[];
+                    source?: string;
+                    step?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StepSample"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    forgetSamples: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Named"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    sampleNodes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    edits?: components["schemas"]["EditOp"][];
+                    offset?: number;
+                    part?: unknown[];
+                    result?: boolean;
+                    source?: string;
+                    step?: string;
+                    under: number[];
+                };
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Nodes"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    giveSample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    edits?: components["schemas"]["EditOp"][];
+                    input?: {
+                        [key: string]: unknown;
+                    };
+                    mail?: string;
+                    part?: unknown[];
+                    source?: string;
+                    step?: string;
+                    typed?: {
+                        [key: string]: string[];
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StepSample"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    tryStep: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    edits?: components["schemas"]["EditOp"][];
+                    input?: {
+                        [key: string]: unknown;
+                    };
+                    mail?: string;
+                    part?: unknown[];
+                    source?: string;
+                    step?: string;
+                    typed?: {
+                        [key: string]: string[];
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StepSample"];
                 };
             };
             /** @description A problem */

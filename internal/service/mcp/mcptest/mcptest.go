@@ -15,6 +15,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
@@ -23,6 +24,7 @@ type Tool struct {
 	Name        string
 	Description string
 	Schema      string // by default any object
+	Returns     string // see tool.Returns
 	ReadOnly    bool
 	Idempotent  bool
 	// Handle may block, and need not return before the test ends. By default the result is {"ok": true}.
@@ -84,11 +86,16 @@ func (s *Server) Set(tools ...Tool) {
 	defer s.mu.Unlock()
 	for _, t := range tools {
 		s.tools[t.Name] = t
+		var returns any
+		if t.Returns != "" {
+			returns = tool.Returns(t.Returns)
+		}
 		s.server.AddTool(&sdk.Tool{
-			Name:        t.Name,
-			Description: t.Description,
-			InputSchema: json.RawMessage(cmp.Or(t.Schema, `{"type":"object"}`)),
-			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.ReadOnly, IdempotentHint: t.Idempotent},
+			OutputSchema: returns,
+			Name:         t.Name,
+			Description:  t.Description,
+			InputSchema:  json.RawMessage(cmp.Or(t.Schema, `{"type":"object"}`)),
+			Annotations:  &sdk.ToolAnnotations{ReadOnlyHint: t.ReadOnly, IdempotentHint: t.Idempotent},
 		}, nil)
 	}
 }
