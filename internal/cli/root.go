@@ -126,6 +126,7 @@ func rootCommand(e *env) *cobra.Command {
 	flags.StringVar(&e.idempotencyKey, "idempotency-key", "", "a `KEY` with which a repeated command makes nothing twice")
 	cobra.EnableCommandSorting = false
 	root.AddCommand(commands(e)...)
+	readNumbersAsTyped(root)
 
 	help := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
