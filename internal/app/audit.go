@@ -43,6 +43,9 @@ func (a System) Audit(ctx context.Context, in AuditInput) (*AuditLog, error) {
 	entries, err := a.store.AuditEntries(ctx, store.AuditFilter{
 		Actor: in.Actor, Action: in.Action, Subject: in.Subject, Since: since, Until: until, Before: in.Cursor, Limit: in.size() + 1,
 	})
+	for i, entry := range entries {
+		entries[i].Summary = summaryOf(entry)
+	}
 	log := &AuditLog{}
 	log.Entries, log.Next = trim(in.Page, entries, func(d store.AuditEntry) string { return d.ID })
 	return log, err

@@ -37,8 +37,8 @@ func auditCommand(e *env) *cobra.Command {
 }
 
 func auditRow(d store.AuditEntry) screen.Line {
-	detail := ""
-	if d.Detail != nil {
+	detail := d.Summary
+	if d.Detail != nil && detail == "" {
 		detail = screen.Brief(value.Format(d.Detail), 60)
 	}
 	return screen.Line{screen.Dim(d.At.Local().Format(time.DateTime)), cmp.Or(d.Actor, "-"), d.Action, d.Subject, screen.Dim(detail)}

@@ -174,7 +174,7 @@ func (d *Directory) welcome(ctx context.Context, subject string, claims map[stri
 		case u.Disabled:
 			return nil, fault.New(fault.Forbidden, "%s is disabled", name)
 		}
-		before := value.Encode(u)
+		before, settingsBefore := value.Encode(u), settingsOf(u)
 		u.Subject, u.Email, u.Groups = subject, email, groups
 		if settings.Roles != nil {
 			u.Roles = slices.DeleteFunc(slices.Sorted(slices.Values(auth.Roles)), func(role auth.Role) bool {
@@ -184,7 +184,7 @@ func (d *Directory) welcome(ctx context.Context, subject string, claims map[stri
 		if slices.Equal(before, value.Encode(u)) {
 			return nil, nil
 		}
-		return rightsEntry(ctx, u, false), nil
+		return rightsEntry(ctx, u, settingsBefore, false), nil
 	})
 }
 

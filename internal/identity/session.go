@@ -118,7 +118,7 @@ func (d *Directory) ChangePassword(ctx context.Context, caller *auth.Caller, in 
 			return nil, errUnknownToken
 		}
 		u.Password = hash
-		return rightsEntry(ctx, u, true), nil
+		return rightsEntry(ctx, u, settingsOf(u), true), nil
 	})
 	if err != nil {
 		return nil, err

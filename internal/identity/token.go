@@ -54,7 +54,7 @@ func (d *Directory) CreateToken(ctx context.Context, in TokenInput, receipt *sto
 		if err := holder.heldBy(u); err != nil || !isNew {
 			return nil, err
 		}
-		return rightsEntry(ctx, u, false), nil
+		return rightsEntry(ctx, u, nil, false), nil
 	})
 	if err != nil {
 		return nil, err

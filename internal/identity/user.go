@@ -3,7 +3,9 @@ package identity
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/mail"
+	"reflect"
 	"slices"
 
 	"pawl/internal/auth"
@@ -44,7 +46,7 @@ func (d *Directory) PutUser(ctx context.Context, in UserChange, guard func(*stor
 		if hash != "" && u.Subject != "" { // it would outlast their leaving the provider
 			return nil, fault.New(fault.Conflict, "%s signs in through OIDC, and so has no password", u.Name)
 		}
-		wasAdmin := u.Holds(auth.Admin) && !u.Disabled
+		wasAdmin, before := u.Holds(auth.Admin) && !u.Disabled, settingsOf(u)
 		if in.Roles != nil {
 			u.Roles = in.Roles
 		}
@@ -55,19 +57,23 @@ func (d *Directory) PutUser(ctx context.Context, in UserChange, guard func(*stor
 		if u.Name == auth.Name(ctx) && wasAdmin && (u.Disabled || !u.Holds(auth.Admin)) {
 			return nil, fault.New(fault.Conflict, "you cannot lock yourself out; another admin can do this")
 		}
-		return rightsEntry(ctx, u, hash != ""), nil
+		return rightsEntry(ctx, u, before, hash != ""), nil
 	})
 }
 
-func rightsEntry(ctx context.Context, u *store.User, newPassword bool) *store.AuditEntry {
-	action := "user.change"
-	if u.CreatedAt.IsZero() {
-		action = "user.add"
+func settingsOf(u *store.User) map[string]any {
+	return map[string]any{"roles": append([]auth.Role{}, u.Roles...), "groups": append([]string{}, u.Groups...), "email": u.Email, "disabled": u.Disabled}
+}
+
+// rightsEntry holds a user's settings, and under "was" the earlier values of those that have changed.
+func rightsEntry(ctx context.Context, u *store.User, before map[string]any, newPassword bool) *store.AuditEntry {
+	action, detail := "user.add", settingsOf(u)
+	if !u.CreatedAt.IsZero() {
+		maps.DeleteFunc(before, func(name string, was any) bool { return reflect.DeepEqual(was, detail[name]) })
+		action, detail["was"] = "user.change", before
 	}
-	return &store.AuditEntry{
-		Actor: auth.Name(ctx), Action: action, Subject: u.Name,
-		Detail: map[string]any{"roles": u.Roles, "groups": u.Groups, "disabled": u.Disabled, "new_password": newPassword},
-	}
+	detail["new_password"] = newPassword
+	return &store.AuditEntry{Actor: auth.Name(ctx), Action: action, Subject: u.Name, Detail: detail}
 }
 
 func (in *UserChange) clean() (err error) {

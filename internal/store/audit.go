@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"strings"
 	"time"
 
 	"pawl/internal/auth"
@@ -18,6 +19,7 @@ type AuditEntry struct {
 	Action  string    `json:"action"`  // such as request.approve or workflow.publish
 	Subject string    `json:"subject"` // an id or a name
 	Detail  any       `json:"detail,omitempty"`
+	Summary string    `json:"summary,omitempty"` // what has changed, in a few words; made from Detail for a reader
 
 	Receipt *Receipt `json:"-"` // written only
 }
@@ -45,7 +47,7 @@ func (s *database) audited(d AuditEntry, apply func(ctx context.Context, tx *ses
 // Log commits an audit entry that changes nothing else.
 func (s *Store) Log(d AuditEntry) error { return s.write(d.log) }
 
-// An AuditFilter selects lines of the audit log. Its zero parts select all.
+// An AuditFilter selects lines of the audit log. Its zero parts select all, and letter case does not count.
 type AuditFilter struct {
 	Actor, Subject string
 	Action         string // a whole one, or its part before the dot
@@ -60,12 +62,13 @@ func (s *Store) AuditEntries(ctx context.Context, f AuditFilter) ([]AuditEntry, 
 	if err != nil {
 		return nil, err
 	}
-	actor, from, until := namesakes.span(f.Actor)
+	actor, from, until := namesakes.span(addressee(strings.TrimSpace(f.Actor)))
+	f.Action = strings.ToLower(f.Action)
 	var q query
 	q.where(actor != "", `actor = ?`, actor)
 	q.where(from != "", `id >= ?`, from)
 	q.where(until != "", `id < ?`, until)
-	q.where(f.Subject != "", `subject = ?`, f.Subject)
+	q.where(f.Subject != "", `(subject = ? OR LOWER(subject) = ?)`, f.Subject, addressee(f.Subject))
 	q.where(f.Action != "", `(action = ? OR action LIKE ? ESCAPE '!')`, f.Action, likeEscaper.Replace(f.Action)+".%")
 	q.where(!f.Since.IsZero(), `id >= ?`, firstID(f.Since))
 	q.where(!f.Until.IsZero(), `id < ?`, firstID(f.Until))

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"strings"
 	"time"
 
 	"pawl/internal/auth"
@@ -111,7 +112,16 @@ func (s *Users) Tokens(ctx context.Context, kind TokenKind, user, before string,
 
 // RemoveToken revokes a token. Of two callers, one gets NotFound.
 func (s *Users) RemoveToken(id string, d AuditEntry) error {
-	return s.audited(d, func(ctx context.Context, tx *session) error { return removeToken(ctx, tx, id) })
+	return s.writeAt(d.Subject, func(ctx context.Context, tx *session) error {
+		removed, err := one(ctx, tx, "token "+id, scanToken, `DELETE FROM tokens WHERE id = $1 RETURNING `+strings.ReplaceAll(tokenColumns, "tokens.", ""), id)
+		if err != nil {
+			return err
+		}
+		if d.Detail == nil { // its id says nothing once it has gone
+			d.Detail = removed
+		}
+		return d.log(ctx, tx)
+	})
 }
 
 func removeToken(ctx context.Context, tx *session, id string) error {

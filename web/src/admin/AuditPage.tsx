@@ -2,13 +2,29 @@ import { Badge, Button, Drawer, Group, Menu, TextInput } from "@mantine/core";
 import { IconDownload, IconSearchOff, IconUser } from "@tabler/icons-react";
 import { useState } from "react";
 import { address, isRecord, type Schema, usePages } from "@/api";
-import { Aside, EmptyState, formatTime, Listing, PageHeader, placeOf, SelectFilter, Subject, TextFilter, useFilters, Values } from "@/ui";
+import {
+  Aside,
+  EmptyState,
+  formatTime,
+  Listing,
+  PageHeader,
+  placeOf,
+  SelectFilter,
+  Subject,
+  TextFilter,
+  useFilters,
+  Values,
+  visible,
+} from "@/ui";
 
 type AuditEntry = Schema<"StoreDeed">;
 
 const areas = {
   request: "Approvals and answers",
+  allowance: "Allowances",
   run: "Runs",
+  event: "Events",
+  conversation: "Conversations",
   workflow: "Workflows",
   design: "Design chat",
   session: "Sign-ins",
@@ -16,11 +32,16 @@ const areas = {
   user: "Users",
   token: "Tokens",
   secret: "Secrets",
+  deputy: "Deputies",
+  model: "Models",
+  service: "Services",
   account: "Accounts",
+  gateway: "Gateways",
   skill: "Skills",
   knowledge: "Knowledge",
   bucket: "Buckets",
   agent: "Library agents",
+  data: "Backups and moves",
 };
 
 const formats = [
@@ -108,15 +129,22 @@ export default function AuditPage() {
             head: "Action",
             w: "55%",
             cell: (entry) => (
-              <Subject
-                name={about(entry)}
-                onClick={() => show(entry)}
-                badges={
-                  <Badge color={colorOf(entry.action)} style={{ order: -1 }}>
-                    {entry.action}
-                  </Badge>
-                }
-              />
+              <>
+                <Subject
+                  name={about(entry)}
+                  onClick={() => show(entry)}
+                  badges={
+                    <Badge color={colorOf(entry.action)} style={{ order: -1 }}>
+                      {entry.action}
+                    </Badge>
+                  }
+                />
+                {entry.summary && (
+                  <Aside size="xs" className="value-text">
+                    {visible(entry.summary)}
+                  </Aside>
+                )}
+              </>
             ),
           },
         ]}
