@@ -46,6 +46,7 @@ func (d *driver) nextSave() *save {
 	}
 	summary := m.Summary()
 	next.Summary, next.Terms = value.Encode(summary), store.Terms(m.Scalars())
+	next.Unpriced = summary.Usage.Unpriced > 0
 	if cost := summary.Usage.Cost; cost != nil {
 		next.Cost, _ = cost.Float64() // the machine wrote it
 	}

@@ -137,11 +137,11 @@ func (h *Hold) row() string {
 func (h *Hold) insert(ctx context.Context, tx *session, r *Run, b Batch) error {
 	owner := sql.NullString{String: h.store.owner, Valid: !b.Release}
 	err := tx.require(ctx, ErrStarted, nil, `INSERT INTO runs (id, program, workflow, version, test, starter, start_key, started_at,
-			updated_at, status, summary, seq, owner, epoch, posted, taken, wake_at, terms, cost, queued, queued_because, bytes)
-		VALUES ($1, $2, $3, $4, $5, $6, NULLIF($7, ''), $8, $9, $10, $11, $12, $13, $14, 0, 0, $15, $16, $17, $18, $19, $20)
+			updated_at, status, summary, seq, owner, epoch, posted, taken, wake_at, terms, cost, queued, queued_because, bytes, unpriced)
+		VALUES ($1, $2, $3, $4, $5, $6, NULLIF($7, ''), $8, $9, $10, $11, $12, $13, $14, 0, 0, $15, $16, $17, $18, $19, $20, $21)
 		ON CONFLICT (start_key) WHERE start_key IS NOT NULL DO NOTHING`,
 		r.ID, r.Program, r.Workflow, r.Version, r.Test, r.Starter, r.Key, millis(r.StartedAt),
-		millis(b.UpdatedAt), string(b.Status), string(b.Summary), r.Seq, owner, r.Epoch, millis(b.WakeAt), b.Terms, b.Cost, string(b.Queued), b.Because, r.Bytes)
+		millis(b.UpdatedAt), string(b.Status), string(b.Summary), r.Seq, owner, r.Epoch, millis(b.WakeAt), b.Terms, b.Cost, string(b.Queued), b.Because, r.Bytes, b.Unpriced)
 	if err == nil && r.Restored > 0 {
 		err = tx.do(ctx, `UPDATE runs SET restored = $2 WHERE id = $1`, r.ID, r.Restored)
 	}
@@ -155,12 +155,12 @@ func (h *Hold) insert(ctx context.Context, tx *session, r *Run, b Batch) error {
 }
 
 func (h *Hold) update(ctx context.Context, tx *session, r *Run, b Batch) error {
-	const update = `UPDATE runs SET updated_at = $6, summary = $7, seq = $8, terms = $9, bytes = $10, taken = $5, status = $11, epoch = $12,
+	const update = `UPDATE runs SET updated_at = $6, summary = $7, seq = $8, terms = $9, bytes = $10, unpriced = $19, taken = $5, status = $11, epoch = $12,
 			wake_at = $13, cost = $14, queued = $15, queued_because = $16, owner = CASE WHEN $17 AND posted = $5 THEN NULL ELSE $18 END
 		WHERE id = $1 AND epoch = $2 AND seq = $3 AND taken = $4`
 	args := []any{
 		r.ID, h.run.Epoch, h.run.Seq, h.run.Taken, b.Taken, millis(b.UpdatedAt), string(b.Summary), r.Seq, b.Terms, r.Bytes,
-		string(b.Status), r.Epoch, millis(b.WakeAt), b.Cost, string(b.Queued), b.Because, b.Release, h.store.owner,
+		string(b.Status), r.Epoch, millis(b.WakeAt), b.Cost, string(b.Queued), b.Because, b.Release, h.store.owner, b.Unpriced,
 	}
 	if tx.pipeline == nil { // RETURNING costs SQLite a temporary table, and is needed only if a letter has come
 		changed, err := tx.exec(ctx, update+` AND posted = $5`, args...)

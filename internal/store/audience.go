@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -56,26 +57,36 @@ type RequestFilter struct {
 	Limit    int
 }
 
-// List lists open requests, those of the oldest runs first.
+// inOrder returns the SQL by which requests' ids sort: a run's 16 letters, and then a number, of which the
+// shorter is the earlier. The indexes have the same expression.
+func inOrder(id string) string {
+	return `(SUBSTR(` + id + `, 1, 16) || CAST(LENGTH(` + id + `) AS TEXT) || SUBSTR(` + id + `, 18))`
+}
+
+// List lists open requests, those of the oldest runs first, and those of one run as they were opened.
 func (s *Requests) List(ctx context.Context, f RequestFilter) ([]*Request, error) {
 	if f.RequestSearch != (RequestSearch{}) {
 		return s.search(ctx, f)
 	}
 	if f.Audience == nil {
-		return all(ctx, s.reader, scanRequest, `SELECT open, answers, data FROM requests
-			WHERE open AND id > $1 AND (expires_at IS NULL OR expires_at > $2) ORDER BY id LIMIT $3`, f.After, millis(f.Now), f.Limit)
+		return all(ctx, s.reader, scanRequest, `SELECT open, answers, data FROM inbox JOIN requests ON requests.id = inbox.id
+			WHERE `+inOrder(`inbox.id`)+` > `+inOrder(`CAST($1 AS TEXT)`)+` AND (inbox.expires_at IS NULL OR inbox.expires_at > $2)
+			ORDER BY `+inOrder(`inbox.id`)+` LIMIT $3`, f.After, millis(f.Now), f.Limit)
 	}
 	var found []*Request
 	for _, who := range f.Audience {
 		more, err := all(ctx, s.reader, scanRequest, `SELECT requests.open, answers, data FROM audience JOIN requests ON id = request
-			WHERE who = $1 AND audience.open AND request > $2 AND (expires_at IS NULL OR expires_at > $3) ORDER BY request LIMIT $4`,
+			WHERE who = $1 AND audience.open AND `+inOrder(`request`)+` > `+inOrder(`CAST($2 AS TEXT)`)+`
+			AND (expires_at IS NULL OR expires_at > $3) ORDER BY `+inOrder(`request`)+` LIMIT $4`,
 			addressee(who), f.After, millis(f.Now), f.Limit)
 		if err != nil {
 			return nil, err
 		}
 		found = append(found, more...)
 	}
-	slices.SortFunc(found, func(a, b *Request) int { return strings.Compare(a.ID, b.ID) })
+	slices.SortFunc(found, func(a, b *Request) int {
+		return cmp.Or(cmp.Compare(a.Run, b.Run), len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID))
+	})
 	found = slices.CompactFunc(found, func(a, b *Request) bool { return a.ID == b.ID })
 	return found[:min(len(found), f.Limit)], nil
 }

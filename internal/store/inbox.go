@@ -109,7 +109,7 @@ func (s *Requests) search(ctx context.Context, f RequestFilter) ([]*Request, err
 		return nil, err
 	}
 	q := f.query(f.Now)
-	q.where(true, `inbox.id > ?`, f.After)
+	q.where(true, inOrder(`inbox.id`)+` > `+inOrder(`CAST(`+q.bind(f.After)+` AS TEXT)`))
 	if f.Audience != nil {
 		marks := make([]string, len(f.Audience))
 		for i, who := range f.Audience {
@@ -117,7 +117,8 @@ func (s *Requests) search(ctx context.Context, f RequestFilter) ([]*Request, err
 		}
 		q.where(true, `EXISTS (SELECT 1 FROM audience WHERE who IN (`+strings.Join(marks, ", ")+`) AND audience.open AND request = inbox.id)`)
 	}
-	text := `SELECT open, answers, data FROM requests WHERE id IN (SELECT id FROM inbox` + q.text + ` ORDER BY id LIMIT ` + q.bind(f.Limit) + `) ORDER BY id`
+	text := `SELECT open, answers, data FROM requests WHERE id IN (SELECT id FROM inbox` + q.text + ` ORDER BY ` + inOrder(`id`) +
+		` LIMIT ` + q.bind(f.Limit) + `) ORDER BY ` + inOrder(`id`)
 	return all(ctx, s.reader, scanRequest, text, q.args...)
 }
 
@@ -139,8 +140,10 @@ func (s *Requests) Cohorts(ctx context.Context, f RequestSearch, now time.Time) 
 	}
 	return all(ctx, s.reader, func(rows *sql.Rows) (*Cohort, error) {
 		var c Cohort
-		return &c, rows.Scan(document{&c.Newest}, &c.Oldest, &c.Count)
-	}, `SELECT data, oldest, size FROM (SELECT MIN(id) AS oldest, MAX(id) AS newest, COUNT(*) AS size FROM inbox`+q.text+` GROUP BY `+group+`) AS cohorts
+		err := rows.Scan(document{&c.Newest}, &c.Oldest, &c.Count)
+		_, c.Oldest, _ = strings.Cut(c.Oldest, "/")
+		return &c, err
+	}, `SELECT data, oldest, size FROM (SELECT MIN(`+inOrder(`id`)+` || '/' || id) AS oldest, MAX(id) AS newest, COUNT(*) AS size FROM inbox`+q.text+` GROUP BY `+group+`) AS cohorts
 		JOIN requests ON id = newest ORDER BY oldest`, q.args...)
 }
 

@@ -47,6 +47,7 @@ type RunState struct {
 	Summary   json.RawMessage
 	Terms     string  // written only; see Terms
 	Cost      float64 // written only; in US dollars
+	Unpriced  bool    // written only; Cost lacks a call of a model without a price
 	UpdatedAt time.Time
 	WakeAt    time.Time // zero if only a letter can move it
 }

@@ -177,8 +177,8 @@ func (s *Store) index(ctx context.Context, blocks []block) error {
 			err = cmp.Or(err, tx.do(ctx, `INSERT INTO run_blocks (number, until_id) VALUES ($1, $2) ON CONFLICT DO NOTHING`, b.number, b.until))
 			err = cmp.Or(err, tx.do(ctx, `DELETE FROM run_tallies WHERE block = $1`, b.number))
 			for _, t := range tallies[i] {
-				err = cmp.Or(err, tx.do(ctx, `INSERT INTO run_tallies (block, workflow, runs, succeeded, failed, cost, decided, waited)
-					VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, b.number, t.Workflow, t.Runs, t.Succeeded, t.Failed, t.Cost, t.Decided, t.Waited))
+				err = cmp.Or(err, tx.do(ctx, `INSERT INTO run_tallies (block, workflow, runs, succeeded, failed, cost, decided, waited, unpriced)
+					VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, b.number, t.Workflow, t.Runs, t.Succeeded, t.Failed, t.Cost, t.Decided, t.Waited, t.Unpriced))
 			}
 		}
 		return err

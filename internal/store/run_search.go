@@ -22,7 +22,7 @@ type RunFilter struct {
 	Test         *bool
 	Since, Until time.Time         // of their start
 	Fields       map[string]string // values, in any letter case
-	Text         string            // a part of any field's NAME=VALUE, or a run's id
+	Text         string            // a part of any field's NAME=VALUE, a whole value as it is shown, or a run's id
 	// With Viewer, only the runs that they started or that had a request for one of Audience.
 	Viewer   string
 	Audience []string
@@ -62,16 +62,41 @@ func (f RunFilter) span() span {
 	return bounds
 }
 
-// wanted returns what a run's terms must contain: from each list, any one text.
+// wanted returns what a run's terms must contain: from each list, any one text. The Text's comes first.
 func (f RunFilter) wanted() (wanted [][]string) {
 	if f.Text != "" {
-		wanted = append(wanted, []string{fold(f.Text)})
+		name, text, named := strings.Cut(f.Text, "=")
+		if !named {
+			name, text = "", name
+		}
+		texts := []string{fold(f.Text)}
+		for _, stored := range storedAs(text) {
+			texts = append(texts, fold(strings.TrimSpace(name)+"="+stored)+"\n")
+		}
+		wanted = append(wanted, texts)
 	}
-	for name, text := range f.Fields {
-		asText, asNumber := spellings(name, text)
-		wanted = append(wanted, slices.Compact([]string{asText + "\n", asNumber + "\n"}))
+	for _, name := range slices.Sorted(maps.Keys(f.Fields)) {
+		texts := []string{term(name, f.Fields[name]) + "\n"}
+		for _, stored := range storedAs(f.Fields[name]) {
+			texts = append(texts, term(name, stored)+"\n")
+		}
+		wanted = append(wanted, texts)
 	}
 	return wanted
+}
+
+// storedAs returns the other spellings that a value has in terms, if it is a number, a date, or a yes or no.
+func storedAs(shown string) (stored []string) {
+	if number, err := value.ParseNumber(shown); err == nil {
+		stored = append(stored, spell(number))
+	}
+	if moment, err := value.ParseMoment(shown); err == nil {
+		stored = append(stored, moment.String())
+	}
+	if truth, is := map[string]string{"yes": "true", "no": "false"}[fold(shown)]; is {
+		stored = append(stored, truth)
+	}
+	return slices.DeleteFunc(stored, func(text string) bool { return fold(text) == fold(shown) })
 }
 
 func (s *Store) visibleRuns(ctx context.Context, f RunFilter) ([]*Run, error) {
@@ -114,39 +139,33 @@ func (s *Store) runs(ctx context.Context, f RunFilter, from, id, visible string,
 	q.where(f.Test != nil, `test = ?`, f.Test)
 	q.where(f.within.from != "", id+` >= ?`, f.within.from)
 	q.where(f.within.until != lastID, id+` < ?`, f.within.until)
-	q.where(f.Text != "", `(id = ? OR terms LIKE ? ESCAPE '!')`, fold(f.Text), "%"+likeEscaper.Replace(fold(f.Text))+"%")
-	for _, name := range slices.Sorted(maps.Keys(f.Fields)) {
-		asText, asNumber := spellings(name, f.Fields[name])
-		asText, asNumber = pattern(asText), pattern(asNumber)
-		q.where(asNumber == asText, `terms LIKE ? ESCAPE '!'`, asText)
-		q.where(asNumber != asText, `(terms LIKE ? ESCAPE '!' OR terms LIKE ? ESCAPE '!')`, asText, asNumber)
+	for i, texts := range f.wanted() {
+		var either []string
+		if i == 0 && f.Text != "" {
+			either = append(either, `id = `+q.bind(fold(f.Text)))
+		}
+		for _, text := range texts {
+			either = append(either, `terms LIKE `+q.bind("%"+likeEscaper.Replace(text)+"%")+` ESCAPE '!'`)
+		}
+		q.where(true, `(`+strings.Join(either, ` OR `)+`)`)
 	}
 	text := `SELECT ` + runColumns + ` FROM ` + from + q.text + ` ORDER BY ` + id + ` DESC LIMIT ` + q.bind(f.Limit)
 	return all(ctx, s.reader, scanRun, text, q.args...)
 }
 
-// spellings returns the terms that a field's value may be filed under. They differ only for a number.
-func spellings(name, text string) (asText, asNumber string) {
-	if number, err := value.ParseNumber(text); err == nil {
-		return term(name, text), term(name, number)
-	}
-	return term(name, text), term(name, text)
-}
-
 // Finds reports whether the filter's Text and Fields would find a run that had only these fields.
 func (f RunFilter) Finds(id string, fields map[string]any) bool {
 	terms := Terms(fields)
-	for name, text := range f.Fields {
-		if asText, asNumber := spellings(name, text); !strings.Contains(terms, asText+"\n") && !strings.Contains(terms, asNumber+"\n") {
+	for i, texts := range f.wanted() {
+		byID := i == 0 && id == fold(f.Text)
+		if !byID && !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(terms, text) }) {
 			return false
 		}
 	}
-	return id == fold(f.Text) || strings.Contains(terms, fold(f.Text))
+	return true
 }
 
 var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
-
-func pattern(term string) string { return "%" + likeEscaper.Replace(term) + "\n%" }
 
 // termBytes is the longest value that a run can be found by.
 const termBytes = 256
@@ -162,14 +181,17 @@ func Terms(fields map[string]any) string {
 	return terms.String() + "\n"
 }
 
-func term(name string, v any) string {
+func term(name string, v any) string { return "\n" + fold(name+"="+spell(v)) }
+
+// spell writes equal numbers alike.
+func spell(v any) string {
 	text := value.Format(v)
 	if number, ok := v.(json.Number); ok && strings.ContainsAny(text, ".eE") {
 		if exact, err := decimal.NewFromString(string(number)); err == nil {
 			text = exact.String()
 		}
 	}
-	return "\n" + fold(name+"="+strings.TrimSpace(text))
+	return strings.TrimSpace(text)
 }
 
 func fold(text string) string {

@@ -17,6 +17,7 @@ type Tally struct {
 	Cost      float64 `json:"cost"`      // in US dollars, of the model calls that have a price
 	Decided   int     `json:"decided"`   // their requests that an answer or a deadline has closed
 	Waited    int64   `json:"waited_ms"` // how long those were open, in all
+	Unpriced  int     `json:"unpriced"`  // the runs that have called a model without a price
 }
 
 // An HourTally is of the runs that started in one hour.
@@ -106,7 +107,7 @@ func (s *Store) tally(ctx context.Context, rest span, fresh []block, workflow st
 			return nil, err
 		}
 		stored, err := all(ctx, s.reader, scanTally, `SELECT workflow, CAST(SUM(runs) AS BIGINT), CAST(SUM(succeeded) AS BIGINT),
-				CAST(SUM(failed) AS BIGINT), SUM(cost), CAST(SUM(decided) AS BIGINT), CAST(SUM(waited) AS BIGINT)
+				CAST(SUM(failed) AS BIGINT), SUM(cost), CAST(SUM(decided) AS BIGINT), CAST(SUM(waited) AS BIGINT), CAST(SUM(unpriced) AS BIGINT)
 			FROM run_tallies WHERE block >= $1 AND block <= $2 AND $3 IN ('', workflow) GROUP BY workflow`, first.number, fresh[i].number, workflow)
 		if err != nil {
 			return nil, err
@@ -118,7 +119,7 @@ func (s *Store) tally(ctx context.Context, rest span, fresh []block, workflow st
 }
 
 func scanTally(rows *sql.Rows) (w WorkflowTally, err error) {
-	err = rows.Scan(&w.Workflow, &w.Runs, &w.Succeeded, &w.Failed, &w.Cost, &w.Decided, &w.Waited)
+	err = rows.Scan(&w.Workflow, &w.Runs, &w.Succeeded, &w.Failed, &w.Cost, &w.Decided, &w.Waited, &w.Unpriced)
 	return w, err
 }
 
@@ -152,12 +153,13 @@ func (s *Store) count(ctx context.Context, runs span, workflow string) ([]Workfl
 	if workflow != "" {
 		names, args = `$3`, append(args, workflow)
 	}
-	return all(ctx, s.reader, scanTally, `SELECT workflow, COUNT(*), COUNT(*) FILTER (WHERE status = 'succeeded'), COUNT(*) FILTER (WHERE status = 'failed'), SUM(cost), 0, 0
+	return all(ctx, s.reader, scanTally, `SELECT workflow, COUNT(*), COUNT(*) FILTER (WHERE status = 'succeeded'), COUNT(*) FILTER (WHERE status = 'failed'), SUM(cost), 0, 0, 0
 		FROM runs WHERE workflow IN (`+names+`) AND `+inSpan+`
-		UNION ALL SELECT workflow, 0, 0, 0, 0, COUNT(*), CAST(SUM(waited) AS BIGINT)
+		UNION ALL SELECT workflow, 0, 0, 0, 0, 0, 0, COUNT(*) FROM runs WHERE unpriced AND workflow IN (`+names+`) AND `+inSpan+`
+		UNION ALL SELECT workflow, 0, 0, 0, 0, COUNT(*), CAST(SUM(waited) AS BIGINT), 0
 		FROM requests WHERE waited IS NOT NULL AND workflow IN (`+names+`) AND `+inSpan, args...)
 }
 
 func (t Tally) plus(more Tally) Tally {
-	return Tally{t.Runs + more.Runs, t.Succeeded + more.Succeeded, t.Failed + more.Failed, t.Cost + more.Cost, t.Decided + more.Decided, t.Waited + more.Waited}
+	return Tally{t.Runs + more.Runs, t.Succeeded + more.Succeeded, t.Failed + more.Failed, t.Cost + more.Cost, t.Decided + more.Decided, t.Waited + more.Waited, t.Unpriced + more.Unpriced}
 }

@@ -47,8 +47,13 @@ CREATE TABLE run_tallies (
     cost      DOUBLE PRECISION NOT NULL,
     decided   BIGINT NOT NULL,
     waited    BIGINT NOT NULL,
+    unpriced  BIGINT NOT NULL,
     PRIMARY KEY (block, workflow)
 );
+-- Whether a run's cost lacks a call of a model without a price. Postgres matches bytes, and SQLite their text.
+ALTER TABLE runs ADD COLUMN unpriced BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE runs SET unpriced = TRUE WHERE summary LIKE '%"unpriced_calls":%' OR CAST(summary AS TEXT) LIKE '%"unpriced_calls":%';
+CREATE INDEX runs_unpriced ON runs (workflow, id, test) WHERE unpriced;
 CREATE TABLE run_filters (page BIGINT NOT NULL, segment BIGINT NOT NULL, bits BYTEA NOT NULL, PRIMARY KEY (page, segment));
 -- The runs that have changed since their block may have been indexed.
 CREATE TABLE changed_runs (run TEXT PRIMARY KEY, changes BIGINT NOT NULL);
@@ -142,7 +147,10 @@ CREATE INDEX allowance_uses_in_order ON allowance_uses (allowance, at);
 CREATE TABLE inbox (
     id TEXT PRIMARY KEY, likeness TEXT NOT NULL, cohort TEXT NOT NULL, workflow TEXT NOT NULL, kind TEXT NOT NULL, tool TEXT NOT NULL,
     expires_at BIGINT, terms TEXT NOT NULL);
-CREATE INDEX inbox_by_likeness ON inbox (likeness, id);
+-- Requests are listed by their run, and then by their number: see inOrder.
+CREATE INDEX inbox_in_order ON inbox ((SUBSTR(id, 1, 16) || CAST(LENGTH(id) AS TEXT) || SUBSTR(id, 18)));
+CREATE INDEX inbox_by_likeness ON inbox (likeness, (SUBSTR(id, 1, 16) || CAST(LENGTH(id) AS TEXT) || SUBSTR(id, 18)));
+CREATE INDEX audience_in_order ON audience (who, (SUBSTR(request, 1, 16) || CAST(LENGTH(request) AS TEXT) || SUBSTR(request, 18))) WHERE open;
 CREATE INDEX inbox_by_cohort ON inbox (cohort, id, expires_at);
 INSERT INTO inbox SELECT id, '', '', '', kind, '', expires_at, '' FROM requests WHERE open;
 ALTER TABLE requests ADD COLUMN first_cohort TEXT NOT NULL DEFAULT '';

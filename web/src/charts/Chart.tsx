@@ -3,7 +3,13 @@ import { Card, Group, Text, Title } from "@mantine/core";
 import { useState } from "react";
 import type { Slot, Tally } from "./slots";
 
-export type Measure = { title: string; note: string; color: string; of: (tally: Tally) => number; format: (figure: number) => string };
+export type Measure = {
+  title: string;
+  note: string;
+  color: string;
+  of: (tally: Tally) => number;
+  format: (figure: number, tally?: Tally) => string;
+};
 
 /** One bar for each hour or day. Pointing at a bar puts its figure in the place of the whole period's. */
 export function Chart({ measure: { title, note, color, of, format }, slots, whole }: { measure: Measure; slots: Slot[]; whole: Tally }) {
@@ -17,7 +23,7 @@ export function Chart({ measure: { title, note, color, of, format }, slots, whol
       </Title>
       <Group gap="xs" align="baseline" wrap="nowrap">
         <Text fz={26} fw={600} lts="-0.02em" flex="none">
-          {format(of(slot?.tally ?? whole))}
+          {format(of(slot?.tally ?? whole), slot?.tally ?? whole)}
         </Text>
         <Text size="xs" c="dimmed" truncate>
           {slot?.label ?? note}
@@ -32,7 +38,7 @@ export function Chart({ measure: { title, note, color, of, format }, slots, whol
           <li key={start.getTime()} onPointerEnter={() => setPointed(index)}>
             <div
               role="img"
-              aria-label={`${label}: ${format(of(tally))}`}
+              aria-label={`${label}: ${format(of(tally), tally)}`}
               style={{ height: of(tally) > 0 ? `max(2px, ${(100 * of(tally)) / top}%)` : 0, background: `var(--mantine-color-${color}-5)` }}
             />
           </li>

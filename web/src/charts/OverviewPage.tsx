@@ -2,8 +2,9 @@ import { Anchor, Card, Group, SimpleGrid, Stack, Table } from "@mantine/core";
 import { IconChartBar } from "@tabler/icons-react";
 import { Link } from "react-router";
 import { type Schema, useApi } from "@/api";
+import { partCost } from "@/runs/parts";
 import { WorkflowFilter } from "@/runs/WorkflowFilter";
-import { EmptyState, formatCost, formatCount, formatDuration, Loaded, labelOf, PageHeader, SelectFilter, useFilters } from "@/ui";
+import { Aside, EmptyState, formatCount, formatDuration, Loaded, labelOf, PageHeader, plural, SelectFilter, useFilters } from "@/ui";
 import { Chart, type Measure } from "./Chart";
 import { meanWait, slotsOf, startsOf, sum } from "./slots";
 
@@ -17,7 +18,13 @@ const measures: Measure[] = [
     of: meanWait,
     format: (ms) => (ms ? formatDuration(ms) : "–"),
   },
-  { title: "Cost", note: "of the model calls with a known price", color: "blue", of: ({ cost }) => cost, format: formatCost },
+  {
+    title: "Cost",
+    note: "of the model calls",
+    color: "blue",
+    of: ({ cost }) => cost,
+    format: (cost, tally) => partCost(cost, tally?.unpriced),
+  },
 ];
 
 const periods = { "1d": "Last 24 hours", "7d": "Last 7 days", "90d": "Last 90 days" };
@@ -45,6 +52,7 @@ export default function OverviewPage() {
             );
           }
           const slots = slotsOf(starts, days === 1, hours);
+          const { unpriced } = sum(hours);
           return (
             <Stack>
               <SimpleGrid cols={{ base: 1, sm: 2 }}>
@@ -52,7 +60,13 @@ export default function OverviewPage() {
                   <Chart key={measure.title} measure={measure} slots={slots} whole={sum(hours)} />
                 ))}
               </SimpleGrid>
-              <ByWorkflow workflows={workflows} />
+              <ByWorkflow workflows={workflows} since={since} />
+              {unpriced > 0 && (
+                <Aside>
+                  {plural(unpriced, "run")} called a model whose price is not known, and those calls are not in the cost. An admin can give
+                  the model a price.
+                </Aside>
+              )}
             </Stack>
           );
         }}
@@ -61,7 +75,7 @@ export default function OverviewPage() {
   );
 }
 
-function ByWorkflow({ workflows }: { workflows: Schema<"StoreWorkflowTally">[] }) {
+function ByWorkflow({ workflows, since = "" }: { workflows: Schema<"StoreWorkflowTally">[]; since?: string }) {
   return (
     <Card p={0}>
       <Table.ScrollContainer minWidth={520} type="native">
@@ -82,13 +96,13 @@ function ByWorkflow({ workflows }: { workflows: Schema<"StoreWorkflowTally">[] }
               .map(({ workflow, ...tally }) => (
                 <Table.Tr key={workflow}>
                   <Table.Td>
-                    <Anchor component={Link} inherit fw={500} to={`/runs?${new URLSearchParams({ workflow, test: "false" })}`}>
+                    <Anchor component={Link} inherit fw={500} to={`/runs?${new URLSearchParams({ workflow, test: "false", since })}`}>
                       {labelOf(workflow)}
                     </Anchor>
                   </Table.Td>
                   {measures.map(({ title, of, format }) => (
                     <Table.Td key={title} ta="right">
-                      {format(of(sum([tally])))}
+                      {format(of(sum([tally])), tally)}
                     </Table.Td>
                   ))}
                 </Table.Tr>

@@ -3,7 +3,7 @@ import type { Schema } from "@/api";
 export type Tally = Omit<Schema<"StoreHourTally">, "hour">;
 export type Slot = { start: Date; label: string; tally: Tally };
 
-const keys = ["runs", "succeeded", "failed", "cost", "decided", "waited_ms"] as const;
+const keys = ["runs", "succeeded", "failed", "cost", "decided", "waited_ms", "unpriced"] as const;
 
 export const sum = (tallies: Tally[]) =>
   Object.fromEntries(keys.map((key) => [key, tallies.reduce((total, tally) => total + Number(String(tally[key])), 0)])) as Tally;

@@ -25,10 +25,12 @@ export function StatusIcon({ status }: { status: Status }) {
 type Usage = { input_tokens: number; output_tokens: number; cost?: unknown; unpriced_calls?: number; model_calls: number };
 
 /** A call whose price is not known is never shown as free. */
-export function costOf({ cost, unpriced_calls = 0, model_calls }: Usage) {
-  if (unpriced_calls === 0) return formatCost(cost);
-  return unpriced_calls < model_calls ? `over ${formatCost(cost)}` : "no price";
+export function partCost(cost: unknown, unpriced = 0) {
+  if (unpriced === 0) return formatCost(cost);
+  return Number(String(cost)) > 0 ? `over ${formatCost(cost)}` : "no price";
 }
+
+export const costOf = ({ cost, unpriced_calls }: Usage) => partCost(cost, unpriced_calls);
 
 export const usageOf = (usage?: Usage) =>
   usage?.model_calls
