@@ -144,7 +144,7 @@ func (s sight) run(whole *machine.Run) *machine.Run {
 	if s.as == machine.Starter {
 		run.Answer, run.Reason, run.Error, run.Fork = whole.Answer, whole.Reason, machine.StatedError(whole.Error), whole.Fork
 		run.Fields, run.NoValue, run.External, run.FailedItems = whole.Fields, whole.NoValue, whole.External, whole.FailedItems
-		run.Writes, run.Conversation, run.Response = whole.Writes, whole.Conversation, whole.Response
+		run.Writes, run.Conversation, run.Response, run.Retry = whole.Writes, whole.Conversation, whole.Response, whole.Retry.Bare()
 		for _, w := range whole.Waits {
 			run.Waits = append(run.Waits, machine.Wait{Step: w.Step, Event: w.Event, Until: w.Until})
 		}
@@ -194,7 +194,7 @@ func (s sight) summary(whole machine.Summary) machine.Summary {
 	summary := machine.Summary{Workflow: whole.Workflow, Demo: whole.Demo, WakesAt: whole.WakesAt, Events: whole.Events}
 	if s.as == machine.Starter {
 		summary.Topic, summary.Reason, summary.Error, summary.Open = whole.Topic, whole.Reason, machine.StatedError(whole.Error), whole.Open
-		summary.FailedItems = whole.FailedItems
+		summary.FailedItems, summary.Retry = whole.FailedItems, whole.Retry.Bare()
 	}
 	return summary
 }

@@ -257,10 +257,23 @@ func (c *chat) follow(ctx context.Context, revision int) {
 				c.update(u)
 				return nil
 			})
+			if x := u.Exchange; x != nil && x.Status == journal.Waiting && !c.json {
+				c.tellRetry(ctx, client, x.Run)
+			}
 			return ctx.Err()
 		})
 		c.tell(ctx, func() error { return cmp.Or(err, io.EOF) })
 	})
+}
+
+// tellRetry reads the run, since an exchange names no cause.
+func (c *chat) tellRetry(ctx context.Context, client *api.Client, id string) {
+	if run, err := api.Run.Call(ctx, client, app.RunInput{ID: id}); err == nil && run.Retry != nil {
+		c.tell(ctx, func() error {
+			c.note(retryLine(run.Retry))
+			return nil
+		})
+	}
 }
 
 // carry sees that a run moves, also where there is no server, until it ends or waits for long.

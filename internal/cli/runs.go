@@ -50,6 +50,8 @@ func runTable(runs []app.ListedRun) []screen.Line {
 			detail = "queued: " + run.Queued
 		case run.Error != nil:
 			detail = run.Error.Message
+		case run.Retry != nil:
+			detail = "next try " + progress.When(run.Retry.At) + ": " + run.Retry.Error.Message
 		case !run.WakesAt.IsZero():
 			detail = "wakes " + progress.When(run.WakesAt)
 		}

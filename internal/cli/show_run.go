@@ -79,6 +79,9 @@ func (e *env) runLines(run *machine.Run, withSteps bool) []screen.Line {
 	if run.RetryHeld {
 		lines = append(lines, nil, screen.Line{screen.Warn("Not sent yet:"), " the call that was answered with retry waits until the run is resumed."})
 	}
+	if run.Retry != nil {
+		lines = append(lines, nil, retryLine(run.Retry))
+	}
 	if run.Queued != "" {
 		lines = append(lines, nil, screen.Line{screen.Warn("Queued:"), " " + run.Queued + "."})
 		if run.AtCeiling {
@@ -92,6 +95,11 @@ func (e *env) runLines(run *machine.Run, withSteps bool) []screen.Line {
 		lines = append(lines, nil, screen.Line{"It wakes " + progress.When(run.WakesAt) + "."})
 	}
 	return lines
+}
+
+func retryLine(r *machine.Retry) screen.Line {
+	what := journal.Place(r.Error.Step) + label("→", r.Tool)
+	return screen.Line{screen.Warn(what + " has failed, and its next try is due " + progress.When(r.At) + ":"), " ", r.Error.Message}
 }
 
 func resumeHint(run *machine.Run, now time.Time) string {

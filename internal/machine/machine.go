@@ -57,6 +57,7 @@ type Machine struct {
 	id      string
 	program *Program
 	limits  Limits
+	retries retries
 
 	start  *journal.RunStarted
 	root   *chain
@@ -190,6 +191,7 @@ func (m *Machine) apply(e journal.Event) {
 		return
 	}
 	f := m.frames[e.Of]
+	m.retries.note(e)
 	switch b := e.Body.(type) {
 	case *journal.Mocked:
 		m.countMock(b.Key)

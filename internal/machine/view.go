@@ -47,6 +47,7 @@ type Run struct {
 	StartedAt time.Time `json:"started_at"`
 	UpdatedAt time.Time `json:"updated_at"`
 	WakesAt   time.Time `json:"wakes_at,omitzero"` // its next timer; a request's deadline is not one
+	Retry     *Retry    `json:"retry,omitempty"`   // the next, if it waits to try something again
 	Events    int       `json:"events"`
 
 	RetryHeld bool   `json:"retry_held,omitempty"` // a doubt was answered with retry, and the call is sent once the run is resumed
@@ -106,6 +107,7 @@ type Summary struct {
 	Usage    Usage          `json:"usage"`
 	Open     int            `json:"open_requests"`
 	WakesAt  time.Time      `json:"wakes_at,omitzero"`
+	Retry    *Retry         `json:"retry,omitempty"`
 	Events   int            `json:"events"`
 
 	FailedItems int `json:"failed_items,omitempty"`
@@ -116,6 +118,7 @@ func (m *Machine) Summary() Summary {
 	summary := Summary{
 		Workflow: m.program.Workflow.Name, Demo: m.program.Demos(), Topic: m.topic(), Reason: m.reason, Error: m.root.err,
 		Usage: usageOf(m.usage), Open: len(m.open), Events: len(m.frames) - 1, FailedItems: m.failedItems, WakesAt: m.timers.next(),
+		Retry: m.nextRetry(),
 	}
 	return summary
 }
@@ -152,7 +155,7 @@ func (m *Machine) outline(status journal.Status, wakesAt time.Time) *Run {
 		Status: status, WakesAt: wakesAt, RetryHeld: slices.ContainsFunc(m.doubts, func(r *request) bool { return r.ended() && r.held() }),
 		ID: m.id, Workflow: m.program.Workflow.Name, Demo: m.program.Demos(), Error: m.root.err, Usage: usageOf(m.usage), FailedItems: m.failedItems,
 		Fields: map[string]any{}, NoValue: map[string]string{}, External: []string{}, Steps: []Step{}, Requests: []journal.Request{},
-		Conversation: m.talk.Conversation(), Response: m.response, Waits: m.Signals().Waits(),
+		Conversation: m.talk.Conversation(), Response: m.response, Waits: m.Signals().Waits(), Retry: m.nextRetry(),
 		Starter: m.start.Starter, Fork: m.start.Fork, StartedAt: m.began, UpdatedAt: m.last, Events: len(m.frames) - 1,
 	}
 	if answer, _ := m.root.answer(); answer != "" {

@@ -38,6 +38,7 @@ type story struct {
 
 // A frame is a step, branch, call or request: whatever later events are about.
 type frame struct {
+	missed bool // its last event was a failed attempt
 	parent *frame
 	inItem bool  // it is part of an item of a for_each
 	step   *step // if it is one
@@ -210,6 +211,8 @@ func (s *story) retire(over func(*frame) bool) {
 // tell says what an event means for its step.
 func (s *story) tell(e runner.Entry, of *frame, current *step) {
 	name := screen.Line{" ", cmp.Or(e.Step, "trigger"), " "}
+	missed := of.missed
+	of.missed = false
 	switch data := e.Data.(type) {
 	case *journal.Briefed:
 		if !s.animated {
@@ -218,11 +221,12 @@ func (s *story) tell(e runner.Entry, of *frame, current *step) {
 	case *journal.ModelReplied:
 		current.text = ""
 	case *journal.ModelFailed:
-		current.text = ""
+		current.text, of.missed = "", true
 		s.say(screen.Warn("!"), name, " ", data.Message)
 	case *journal.CallOpened:
 		current.doing = data.Tool
 	case *journal.CallMissed:
+		of.missed = data.Until.IsZero()
 		s.say(screen.Warn("!"), name, "→ ", e.Tool, "  ", data.Error)
 	case *journal.CallEnded:
 		if current.doing = ""; strings.Contains(e.Tool, ".") || data.Error != nil { // an agent's own tools show by their effect
@@ -232,6 +236,8 @@ func (s *story) tell(e runner.Entry, of *frame, current *step) {
 		current.wakes = data.Until
 		if data.Retry != nil {
 			s.say(screen.Warn("↻"), name, screen.Dim(" tries again after "+Took(data.Until.Sub(e.At))), problem(data.Retry))
+		} else if missed {
+			s.say(screen.Warn("↻"), name, screen.Dim("tries again after "+Took(data.Until.Sub(e.At))))
 		} else if !s.animated {
 			s.say(Sign(journal.Waiting), name, screen.Dim(" waits "+Took(data.Until.Sub(e.At))))
 		}

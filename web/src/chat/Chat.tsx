@@ -1,16 +1,26 @@
 import "./chat.css";
-import { useEffect, useRef } from "react";
+import { type RefObject, useEffect, useRef } from "react";
 import { api, type Schema, send } from "@/api";
 import { keep, recall } from "@/kept";
+import { retryText } from "@/runs/Retrying";
 import { useMe } from "@/session/me";
+import { messageOf } from "@/ui";
 import type { Line } from "./line";
 import { mountChat, type Options } from "./mount";
 
 type Props = Pick<Options, "greeting" | "conversation" | "onOpen" | "onExchange"> & {
   workflow: string;
+  /** Gets the chat, through which a message can be sent. */
+  handle?: RefObject<ReturnType<typeof mountChat> | null>;
   /** Makes it a chat with the draft, and gives the mocks of each message. */
   mocks?: () => Promise<Schema<"JournalMocks">>;
 };
+
+/** An exchange names no cause, since a visitor may read it. */
+async function troubleOf(id: string) {
+  const run = await api("GET /runs/{id}", { path: { id } }).catch(() => undefined);
+  return run?.retry ? retryText(run.retry) : (run?.error && messageOf(run.error.message)) || undefined;
+}
 
 /** The signed-in user's conversations with a workflow. It fills its parent. */
 export function Chat(props: Props) {
@@ -20,7 +30,7 @@ export function Chat(props: Props) {
   const latest = useRef(props);
   latest.current = props;
   useEffect(() => {
-    const { greeting, conversation, mocks } = latest.current;
+    const { greeting, conversation, mocks, handle } = latest.current;
     const test = mocks && true;
     const kept = `chat ${name} ${test}`;
     const line: Line = {
@@ -32,15 +42,18 @@ export function Chat(props: Props) {
       answer: (_, id, body) => api("POST /requests/{id}/answer", { path: { id }, body }),
       remove: (id) => api("DELETE /conversations/{id}", { path: { id } }),
     };
-    return mountChat(place.current as HTMLElement, {
+    const chat = mountChat(place.current as HTMLElement, {
       line,
       greeting,
       conversation,
       unsent: { text: recall<string>(kept), keep: (text) => keep(kept, text || undefined) },
       runPage: inspects ? (run) => `/runs/${run}` : undefined,
+      trouble: inspects ? troubleOf : undefined,
       onOpen: (id) => latest.current.onOpen?.(id),
       onExchange: (exchange) => latest.current.onExchange?.(exchange),
-    }).close;
+    });
+    if (handle) handle.current = chat;
+    return chat.close;
   }, [name, inspects]);
   return <div ref={place} className="chat-place" />;
 }

@@ -1,5 +1,5 @@
 import { labelOf } from "@/ui/format";
-import { type Child, h, icon } from "./dom";
+import { type Child, fill, h, icon } from "./dom";
 import type { Answer, Aside, Exchange } from "./line";
 import { markdown } from "./markdown";
 import { prompt, textOf } from "./prompt";
@@ -8,6 +8,8 @@ export type Actions = {
   answer(request: string, answer: Answer): Promise<unknown>;
   /** The address of a run's page, for those who may open one. */
   runPage?: (run: string) => string;
+  /** Says why a run has failed or waits to try again, for those same people. */
+  trouble?: (run: string) => Promise<string | undefined>;
 };
 
 /** The prompts of an exchange by request. They outlast its changes, with what has been typed into them. */
@@ -29,6 +31,8 @@ export function exchangeView(exchange: Exchange, actions: Actions, prompts: Prom
   const working = status === "running" || (status === "waiting" && !notice && !asides.some(({ open }) => open));
   const draft = bubble(dots());
   const cited = sources && h("ul", { className: "chat-sources", ariaLabel: "Sources" }, ...sources.map((source) => h("li", {}, source)));
+  const trouble = h("p", { className: "chat-trouble", role: "status" });
+  if (status === "failed" || status === "waiting") void actions.trouble?.(run).then((text) => fill(trouble, text));
   const view = h(
     "div",
     { className: "chat-exchange" },
@@ -37,6 +41,7 @@ export function exchangeView(exchange: Exchange, actions: Actions, prompts: Prom
     working && draft,
     reply && bubble(markdown(reply), cited),
     (notice || (status === "succeeded" && !reply)) && h("p", { className: "chat-notice" }, notice ?? "Done."),
+    actions.trouble && trouble,
     actions.runPage && h("a", { className: "chat-run", href: actions.runPage(run), target: "_blank" }, "Inspect the run"),
   );
   return { view, draft, prompts };

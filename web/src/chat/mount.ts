@@ -7,7 +7,7 @@ import { follow } from "./follow";
 import type { Conversations, Exchange, Line } from "./line";
 import { transcript } from "./transcript";
 
-export type Options = Pick<Actions, "runPage"> & {
+export type Options = Pick<Actions, "runPage" | "trouble"> & {
   line: Line;
   /** Left out where the page has a heading of its own. */
   title?: string;
@@ -22,7 +22,10 @@ export type Options = Pick<Actions, "runPage"> & {
 const lost = "The connection is lost. Trying again…";
 
 /** Puts a chat into an element. It uses no framework, since a visitor's page has to be small. */
-export function mountChat(into: HTMLElement, { line, title, greeting, conversation, runPage, unsent, onOpen, onExchange }: Options) {
+export function mountChat(
+  into: HTMLElement,
+  { line, title, greeting, conversation, runPage, trouble, unsent, onOpen, onExchange }: Options,
+) {
   let current = "";
   let following = new AbortController();
   let closed = false;
@@ -36,6 +39,7 @@ export function mountChat(into: HTMLElement, { line, title, greeting, conversati
   const anew = iconButton("plus", "New conversation", () => open("").then(box.focus));
   const log = transcript({
     runPage,
+    trouble,
     answer: (request, answer) => line.answer(current, request, answer).then(() => log.view.focus()),
   });
   const box = composer(send, unsent);
@@ -146,6 +150,7 @@ export function mountChat(into: HTMLElement, { line, title, greeting, conversati
   const opening = attempt(async () => open(conversation ?? (await line.list()).conversations[0]?.id ?? ""));
   return {
     focus: box.focus,
+    send,
     close() {
       closed = true;
       following.abort();

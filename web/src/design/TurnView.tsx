@@ -5,7 +5,8 @@ import { Link } from "react-router";
 import { type Schema, useAction } from "@/api";
 import { DiffCounts, DiffLines, linesOf } from "@/publish/DiffView";
 import { ofType } from "@/runs/journal";
-import { useJournal } from "@/runs/useRun";
+import { Retrying } from "@/runs/Retrying";
+import { useRun } from "@/runs/useRun";
 import { Aside, capital, ErrorNote, Markdown, messageOf, RelativeTime, Value } from "@/ui";
 
 type Props = { name: string; turn: Schema<"DesignerTurn">; latest: boolean };
@@ -84,10 +85,15 @@ const designStep = "design";
 
 /** What the agent has said so far in a turn, and is saying now. */
 function Saying({ run }: { run: string }) {
-  const { entries, texts } = useJournal(run);
+  const { entries, texts, query } = useRun(run);
   const said = ofType(entries, "model_replied").map(({ step, data }) => step === designStep && data.text?.trim());
   const text = [...said, texts.get(designStep)].filter(Boolean).join("\n\n");
-  return text && <Markdown>{text}</Markdown>;
+  return (
+    <>
+      {text && <Markdown>{text}</Markdown>}
+      {query.data?.retry && <Retrying retry={query.data.retry} />}
+    </>
+  );
 }
 
 function Changes({ label, diff }: { label: string; diff: string }) {

@@ -7,15 +7,17 @@ import { Following } from "./Following";
 import { type Entry, ended, ofType, type Run } from "./journal";
 import { Outcome } from "./Outcome";
 import { Fold, Part, StatusIcon, Writes } from "./parts";
+import { Retrying } from "./Retrying";
 import type { Journal } from "./useRun";
 import { awaited } from "./Waits";
 
-type Props = { run: Run; journal: Journal; compact?: boolean };
+/** With `still` it never scrolls the page, as befits one part of a longer one. */
+type Props = { run: Run; journal: Journal; compact?: boolean; still?: boolean };
 
 const batch = 60;
 
 /** The live view of a run: its steps, what its agents say as they say it, and its requests in place. */
-export function Activity({ run, journal: { entries, texts, cut }, compact }: Props) {
+export function Activity({ run, journal: { entries, texts, cut }, compact, still }: Props) {
   const [length, setLength] = useState(batch);
   const news = useMemo(() => newsOf(run, entries), [run, entries]);
   const shown = news.slice(-length);
@@ -45,7 +47,7 @@ export function Activity({ run, journal: { entries, texts, cut }, compact }: Pro
             Show earlier ({formatCount(news.length - length)} more)
           </Anchor>
         )}
-        <Following live={!ended(run.status)}>
+        <Following live={!still && !ended(run.status)}>
           <Stack role="log" aria-label="What has happened" gap="inherit">
             {shown.map(({ entry, content }) => (
               <div key={entry.seq}>{content()}</div>
@@ -118,6 +120,7 @@ function Said({ step, text }: { step: string; text: string }) {
 }
 
 function Progress({ run, cut }: { run: Run; cut: boolean }) {
+  if (run.retry && !run.queued && !cut) return <Retrying retry={run.retry} />;
   const busy = cut || (run.status === "running" && !run.queued);
   const asleep = run.wakes_at ? <Wakes at={run.wakes_at} /> : "Waiting for someone else.";
   const resting = run.waits?.[0] ? `Waiting for ${awaited(run.waits[0])}.` : asleep;

@@ -1,9 +1,10 @@
 import { Alert, Badge, Card, Group, Stack, Text, Title } from "@mantine/core";
-import { useMemo } from "react";
+import { createContext, use, useMemo } from "react";
 import { RequestCard } from "@/inbox/RequestCard";
 import { outcomeOf, requestKinds } from "@/inbox/wording";
 import {
   Absent,
+  Aside,
   ExternalBadge,
   FailedItemsBadge,
   formatDuration,
@@ -33,6 +34,8 @@ const shownTypes = new Set(
 /** All that one pass of a step read, said, called and wrote, in order. */
 export function PassDetails({ run, pass, saying }: { run: Run; pass: Pass; saying?: string }) {
   const about = useMemo(() => bySubject(pass.entries), [pass.entries]);
+  const stated = (run.retry ?? run).error?.message;
+  const repeats = useMemo(() => repeatsOf(pass.entries, stated), [pass.entries, stated]);
   const own = pass.entries.filter(({ of, type }) => of === pass.key && shownTypes.has(type));
   const { shown, more } = useFirst(own.length, 40, "entries");
   const open = new Set(run.requests.map(({ id }) => id));
@@ -56,9 +59,11 @@ export function PassDetails({ run, pass, saying }: { run: Run; pass: Pass; sayin
           {from ? dotted(formatTime(from), to && formatDuration(between(from, to)), ...usageOf(pass.usage)) : "It has not started."}
         </Text>
         <Stack mt={own.length > 0 || saying ? "md" : 0}>
-          {own.slice(0, shown).map((entry, index) => (
-            <Happening key={entry.seq} entry={entry} before={own[index - 1]} about={about} />
-          ))}
+          <Repeats value={repeats}>
+            {own.slice(0, shown).map((entry) => (
+              <Happening key={entry.seq} entry={entry} about={about} />
+            ))}
+          </Repeats>
           {more}
           {saying && (
             <Part title="The model is writing">
@@ -71,13 +76,42 @@ export function PassDetails({ run, pass, saying }: { run: Run; pass: Pass; sayin
   );
 }
 
-const Fault = ({ message }: { message: string }) => (
-  <Alert color="red" role="note" p="xs">
-    <Value value={message} />
-  </Alert>
-);
+function faultOf({ type, data }: Entry) {
+  if (type === "model_failed") return data.message;
+  if (type === "call_missed") return data.error;
+  if (type === "timer_set") return data.retry?.message;
+  if (type === "call_ended" || type === "step_ended") return data.error?.message;
+}
 
-function Happening({ entry, before, about }: { entry: Entry; before?: Entry; about: About }) {
+/** Returns the entries whose error has been shown: above the steps, where it is `stated`, or by an earlier entry. */
+function repeatsOf(entries: Entry[], stated = "") {
+  const shown = [stated];
+  return new Set(
+    entries.filter((entry) => {
+      const message = faultOf(entry);
+      if (!message) return false;
+      if (shown.some((text) => text.includes(message))) return true;
+      shown.push(message);
+      return false;
+    }),
+  );
+}
+
+const Repeats = createContext(new Set<Entry>());
+
+function Fault({ of, lead }: { of: Entry; lead?: string }) {
+  const [message, repeated] = [faultOf(of), use(Repeats).has(of)];
+  if (!message || (repeated && of.type === "step_ended")) return null;
+  if (repeated) return <Aside>{lead} Its error is shown above.</Aside>;
+  return (
+    <Alert color="red" role="note" p="xs">
+      {lead}
+      <Value value={message} />
+    </Alert>
+  );
+}
+
+function Happening({ entry, about }: { entry: Entry; about: About }) {
   switch (entry.type) {
     case "briefed":
       return (
@@ -120,7 +154,7 @@ function Happening({ entry, before, about }: { entry: Entry; before?: Entry; abo
     case "model_failed":
       return (
         <Part title="The model failed" aside={dotted(entry.data.model, took(entry.data.took))}>
-          <Fault message={entry.data.message} />
+          <Fault of={entry} />
         </Part>
       );
     case "code_ran":
@@ -136,17 +170,18 @@ function Happening({ entry, before, about }: { entry: Entry; before?: Entry; abo
     case "timer_set":
       return (
         <Part title={entry.data.retry ? "It is tried again at" : "It waits until"} aside={formatTime(entry.data.until)}>
-          {entry.data.retry && <Fault message={entry.data.retry.message} />}
+          <Fault of={entry} />
         </Part>
       );
     case "wait_opened":
       return <Part title={`It waits for ${awaited(entry.data)}`} aside={entry.data.until && `until ${formatTime(entry.data.until)}`} />;
     case "step_ended":
-      return <Ending {...entry.data} told={before?.type === "model_failed" ? before.data.message : undefined} />;
+      return <Ending entry={entry} />;
   }
 }
 
-function Ending({ writes, answer, response, error, next, told }: EntryOf<"step_ended">["data"] & { told?: string }) {
+function Ending({ entry }: { entry: EntryOf<"step_ended"> }) {
+  const { writes, answer, response, next } = entry.data;
   const sent = response?.redirect ?? response?.file ?? response?.body;
   return (
     <>
@@ -174,7 +209,7 @@ function Ending({ writes, answer, response, error, next, told }: EntryOf<"step_e
           </Stack>
         </Part>
       )}
-      {error && error.message !== told && <Fault message={error.message} />}
+      <Fault of={entry} />
       {next && <Part title={`Next: ${next}`} />}
     </>
   );
@@ -183,7 +218,8 @@ function Ending({ writes, answer, response, error, next, told }: EntryOf<"step_e
 function Call({ opened, about }: { opened: EntryOf<"call_opened">; about: About }) {
   const { tool, arguments: given, external } = opened.data;
   const events = about(opened);
-  const end = ofType(events, "call_ended").at(-1)?.data;
+  const ending = ofType(events, "call_ended").at(-1);
+  const end = ending?.data;
   return (
     <Card p="sm" role="group" aria-label={`Call of ${tool}`}>
       <Part
@@ -204,10 +240,10 @@ function Call({ opened, about }: { opened: EntryOf<"call_opened">; about: About 
               return <Part key={entry.seq} title={`Under allowance ${id}, signed by ${signers.join(", ")}`} />;
             }
             if (entry.type === "call_opened") return <Call key={entry.seq} opened={entry} about={about} />;
-            return entry.type === "call_missed" && <Fault key={entry.seq} message={`An attempt settled nothing: ${entry.data.error}`} />;
+            return entry.type === "call_missed" && <Fault key={entry.seq} of={entry} lead="An attempt settled nothing." />;
           })}
           {end?.verified_by && <Absent>{`It went through, as ${end.verified_by} has found.`}</Absent>}
-          {end?.error && <Fault message={end.error.message} />}
+          {ending && <Fault of={ending} />}
           {end?.result !== undefined && (
             <Fold label="Result">
               <Value value={end.result} />

@@ -25,6 +25,7 @@ import { Fields } from "./Fields";
 import { between, ended, passesOf, type Run } from "./journal";
 import { Outcome } from "./Outcome";
 import { dotted, usageOf } from "./parts";
+import { Retrying } from "./Retrying";
 import { Steps } from "./Steps";
 import { type Journal, useRun } from "./useRun";
 import { Waits } from "./Waits";
@@ -84,6 +85,7 @@ function Inspector({ run, journal }: { run: Run; journal: Journal }) {
         <Tabs.Panel value="steps">
           <Stack>
             {ended(run.status) && run.status !== "succeeded" && <Outcome run={run} />}
+            {run.retry && <Retrying retry={run.retry} />}
             {run.queued && (
               <Alert color="yellow" p="sm" role="status">
                 Queued: {run.queued}.

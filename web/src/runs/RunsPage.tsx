@@ -27,12 +27,19 @@ import {
 } from "@/ui";
 import { between, ended } from "./journal";
 import { costOf } from "./parts";
+import { retryText } from "./Retrying";
 import { WorkflowFilter } from "./WorkflowFilter";
 
 const statuses = Object.fromEntries(
   ["running", "waiting", "succeeded", "failed", "denied", "stopped", "discarded"].map((status) => [status, capital(status)]),
 );
 const periods = { "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days" };
+const day = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short" });
+
+/** A link from the overview names the moment at which its period starts. */
+const periodsWith = (since = "") =>
+  since.includes("T") && Date.parse(since) ? { ...periods, [since]: `Since ${day.format(new Date(since))}` } : periods;
+
 const kinds = { false: "Real runs", true: "Test runs" };
 
 export default function RunsPage() {
@@ -51,7 +58,7 @@ export default function RunsPage() {
         <TextFilter name="search" hint="Search the runs" placeholder="A value, field=value or a run's id" flex="4 1 260px" />
         <WorkflowFilter />
         <SelectFilter name="status" hint="Status" unset="Any status" labels={statuses} />
-        <SelectFilter name="since" hint="Started" unset="Any time" labels={periods} />
+        <SelectFilter name="since" hint="Started" unset="Any time" labels={periodsWith(since)} />
         {builds && <SelectFilter name="test" hint="Kind" unset="Real and test" labels={kinds} />}
       </Group>
       <Loaded query={query}>
@@ -103,7 +110,8 @@ export default function RunsPage() {
 
 function Row({ run }: { run: Schema<"ListedRun"> }) {
   const queued = run.queued && `Queued: ${run.queued}`;
-  const note = run.error?.message ?? run.reason ?? queued ?? (run.open_requests > 0 && plural(run.open_requests, "open request"));
+  const retry = run.retry && retryText(run.retry);
+  const note = run.error?.message ?? run.reason ?? queued ?? retry ?? (run.open_requests > 0 && plural(run.open_requests, "open request"));
   return (
     <Link to={`/runs/${run.id}`} className="link-row">
       <div className="run-row">
