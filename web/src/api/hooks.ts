@@ -11,14 +11,14 @@ import { type Arguments, api, hasCode, type Input, type Output, type Route } fro
 
 const call = api as <R extends Route>(route: R, input: unknown, signal?: AbortSignal) => Promise<Output<R>>;
 
-/** The shell shows the sign-in page once it finds nobody signed in. */
-function noticeSignOut(error: Error) {
-  if (hasCode(error, "unauthenticated")) void queries.invalidateQueries({ queryKey: ["me"] });
+/** The shell shows the sign-in page once it finds nobody signed in, and a shorter menu once a role is gone. */
+function noticeLostRights(error: Error) {
+  if (hasCode(error, "unauthenticated") || hasCode(error, "forbidden")) void queries.invalidateQueries({ queryKey: ["me"] });
 }
 
 export const queries: QueryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: noticeSignOut }),
-  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  queryCache: new QueryCache({ onError: noticeLostRights }),
+  mutationCache: new MutationCache({ onError: noticeLostRights }),
   defaultOptions: {
     queries: { networkMode: "always", retry: (failures, error) => failures < 2 && hasCode(error, "unavailable") },
     // Offline, a decision must fail now, and not be sent hours later.

@@ -14,6 +14,7 @@ const session = {
   queryKey: ["me"],
   queryFn: () => api("GET /me").then(admit, (error) => (hasCode(error, "unauthenticated") ? null : Promise.reject(error))),
   staleTime: 60_000,
+  refetchInterval: 60_000,
 };
 
 export const loadSession = () => queries.prefetchQuery(session);
