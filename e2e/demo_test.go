@@ -26,9 +26,9 @@ func TestEveryExampleHasTestsThatPass(t *testing.T) {
 }
 
 // demo starts one, and returns a desk at it and its refund, which waits for approval.
-func (p *project) demo() (*process, *project, *machine.Run) {
+func (p *project) demo(flags ...string) (*process, *project, *machine.Run) {
 	p.t.Helper()
-	server := p.start("demo", "--listen", "127.0.0.1:0", "--json")
+	server := p.start(append([]string{"demo", "--listen", "127.0.0.1:0", "--json"}, flags...)...)
 	var said struct{ URL, Token, Run string }
 	if err := value.Unmarshal([]byte(server.stdout.expect(p.t, "}")+"}"), &said); err != nil {
 		p.t.Fatal(err)
@@ -42,10 +42,12 @@ func TestTheDemoNeedsNoModelAndLeavesNothingBehind(t *testing.T) {
 	p := newProject(t)
 	p.env = append(p.env, "TMPDIR="+p.dir)
 	server, desk, run := p.demo()
-	equal(t, "whether it is a test run", run.Test, true)
+	equal(t, "whether it is a test run", run.Test, false)
 	reply := request(t, desk.run(3, "approve", run.ID, "--set", "amount=5"), journal.Approval)
 	paid := desk.run(0, "approve", reply.ID)
-	equal(t, "the amount", paid.Fields["amount"], 5)
+	equal(t, "the answer", paid.Answer, "The customer has been told of the refund.")
+	desk.piped("Can I return it?\nWhere is A-1003?\nHi\n", "chat", "shop-chat").exits(0).
+		says("within 30 days", "Wool blanket, shipped", "I know only about", "scripted model")
 
 	again := desk.run(3, "run", "refund", "--mail", example("refund.eml"))
 	denied := desk.run(0, "approve", desk.run(3, "deny", again.ID).ID)
@@ -64,6 +66,20 @@ func TestTheDemoNeedsNoModelAndLeavesNothingBehind(t *testing.T) {
 	equal(t, "the log", server.signal(os.Interrupt).exits(0).stderr.String(), "")
 	left, _ := filepath.Glob(filepath.Join(p.dir, "*"))
 	equal(t, "what is left behind", len(left), 0)
+}
+
+func TestARestartedDemoAsksNothingTwice(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	server, desk, first := p.demo("--data", "kept")
+	desk.run(3, "approve", first.ID)
+	server.signal(os.Interrupt).exits(0)
+
+	server, desk, run := p.demo("--data", "kept")
+	var inbox app.Inbox
+	desk.pawl("inbox", "--json").decode(&inbox)
+	equal(t, "the run, its refund, and the reply's and the allowance's requests", []any{run.ID, run.Fields["refund_id"], len(inbox.Requests)}, []any{first.ID, "R-1", 2})
+	server.signal(os.Interrupt).exits(0)
 }
 
 func TestTheDemoUsesAModelIfThereIsOne(t *testing.T) {

@@ -17,7 +17,8 @@ steps:
     knowledge: [handbook]
     tools:
       - flow.find_order
-      - shop.refund                # it writes, so it waits for staff; the visitor cannot approve it
+      - tool: shop.refund          # it writes, so it waits for staff; the visitor cannot approve it
+        approval: {allowances: true}   # staff may sign for small refunds ahead of time
 
 flows:
   Find order:                      # anyone may type an order's number, so the agent never sees the customer's address

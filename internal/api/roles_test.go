@@ -181,6 +181,7 @@ var rules = map[string]rule{
 	"GET /runs/{id}/test":           {may: developers},
 	"POST /workflows/{name}/replay": {may: developers},
 	"POST /backup":                  {may: admins},
+	"GET /demo":                     {may: developers},
 	"GET /recovery":                 {may: developers},
 	"POST /recovery/begin":          {may: admins},
 	"POST /recovery/end":            {may: admins},

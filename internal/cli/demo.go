@@ -43,7 +43,7 @@ func (e *env) announceDemo(ctx context.Context, local *app.App, at serving) erro
 	if err != nil {
 		return err
 	}
-	at.Link = signInLink(at.URL, seeded.Link) + "&next=/inbox"
+	at.Link = signInLink(at.URL, seeded.Link) + "&next=/tour"
 	result := struct {
 		serving
 		Token  string `json:"token"`
@@ -51,15 +51,20 @@ func (e *env) announceDemo(ctx context.Context, local *app.App, at serving) erro
 		Mocked bool   `json:"mocked"`
 	}{at, seeded.Token.Secret, seeded.Run, seeded.Mocked}
 	return e.print(result, func() {
+		news, next := "A customer has asked for a refund, and it needs your approval.", "pawl approve "+seeded.Run
+		if seeded.Decided {
+			news, next = "The demo goes on where you left it.", "pawl status "+seeded.Run
+		}
 		e.out.Print(
-			screen.Line{screen.Bold("A customer has asked for a refund, and it needs your approval.")}, nil,
-			screen.Line{"In the browser:"}, screen.Line{"  ", screen.Accent(at.Link)}, nil,
+			screen.Line{screen.Bold(news)}, nil,
+			screen.Line{"In the browser, with a tour of evidence, allowances and chat:"}, screen.Line{"  ", screen.Accent(at.Link)}, nil,
 			screen.Line{"Or in another terminal:"},
 			screen.Line{"  ", screen.Accent("export PAWL_URL=" + at.URL + " PAWL_TOKEN=" + seeded.Token.Secret)},
-			screen.Line{"  ", screen.Accent("pawl inbox")}, screen.Line{"  ", screen.Accent("pawl approve " + seeded.Run)}, nil)
+			screen.Line{"  ", screen.Accent("pawl inbox")}, screen.Line{"  ", screen.Accent(next)},
+			screen.Line{"  ", screen.Accent("pawl chat shop-chat")}, nil)
 		if seeded.Mocked {
-			e.out.Print(screen.Line{screen.Warn("No model is configured,"), " so the examples run as test runs on their tests' mocked replies."},
-				screen.Line{"For real ones, set OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or PAWL_MODEL=ollama/granite3.3:2b."})
+			e.out.Print(screen.Line{screen.Warn("No model is configured,"), " so a script plays the agents of refund and shop-chat. The other examples run as test runs."},
+				screen.Line{"For a real model, set OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or PAWL_MODEL=ollama/granite3.3:2b."})
 		}
 		e.out.Say(screen.Dim("The shop is a demo, and no money moves. Ctrl-C ends this."))
 	})

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
 	"pawl/internal/app"
 	"pawl/internal/auth"
+	"pawl/internal/engine"
 	"pawl/internal/fault"
 	"pawl/internal/identity"
 	"pawl/internal/journal"
@@ -21,7 +23,8 @@ import (
 type Demo struct {
 	Link, Token *identity.Issued
 	Run         string // a refund, on its way to an approval
-	Mocked      bool   // there is no model, so every run is a test run
+	Decided     bool   // it is an earlier demo's, and has ended
+	Mocked      bool   // there is no model, so a script plays the shop's agents, and other examples are test runs
 }
 
 // patience is how long the demo holds its invitation back for the refund to reach its approval.
@@ -30,9 +33,9 @@ const patience = value.Duration(10 * time.Second)
 // approvers fill the groups that the examples name.
 var approvers = map[string]string{"accountant": "finance", "controller": "finance", "officer": "security"}
 
-// Seed publishes the examples and starts the refund. It is called before anything is served.
+// Seed publishes the examples, starts the refund and proposes an allowance. It is called before anything is served.
 func Seed(ctx context.Context, a *app.App, examples fs.FS) (_ *Demo, err error) {
-	demo := &Demo{Mocked: a.Engine.Snapshot().Models.Ready("default") != nil}
+	demo := &Demo{}
 	admin := identity.TokenInput{User: "admin", Roles: []auth.Role{auth.Admin}, Label: "demo"}
 	if demo.Token, err = a.Identity.CreateToken(ctx, admin, nil); err != nil {
 		return nil, err
@@ -55,8 +58,8 @@ func Seed(ctx context.Context, a *app.App, examples fs.FS) (_ *Demo, err error) 
 	if err := addHandbook(ctx, a, examples); err != nil {
 		return nil, err
 	}
-	mocks := map[string]*journal.Mocks{}
-	a.Engine.SetDemo(mocks)
+	stage := &engine.Demo{Script: script, Scripted: []string{refundExample, chatExample}, Mocks: map[string]*journal.Mocks{}}
+	a.Engine.SetDemo(stage)
 	tests, _ := fs.Glob(examples, "*"+trial.Suffix) // the pattern is well formed
 	for _, file := range tests {
 		name := strings.TrimSuffix(file, trial.Suffix)
@@ -64,23 +67,58 @@ func Seed(ctx context.Context, a *app.App, examples fs.FS) (_ *Demo, err error) 
 		if err != nil {
 			return nil, err
 		}
-		if demo.Mocked {
-			mocks[name] = own
+		if !slices.Contains(stage.Scripted, name) {
+			stage.Mocks[name] = own
+		}
+	}
+	demo.Mocked = a.Engine.Scripted()
+	if err := demo.startRefund(ctx, a, examples); err != nil {
+		return nil, err
+	}
+	return demo, proposeAllowance(ctx, a)
+}
+
+// startRefund starts the example's mail, unless an earlier demo in the same folder has.
+func (d *Demo) startRefund(ctx context.Context, a *app.App, examples fs.FS) error {
+	earlier, err := a.Runs.List(ctx, app.RunsInput{Workflow: refundExample, Test: new(false)})
+	if err != nil {
+		return err
+	}
+	for _, run := range earlier.Runs {
+		if run.Status != journal.Failed {
+			d.Run, d.Decided = run.ID, run.Status.Ended()
+			return nil
 		}
 	}
 	mail, err := fs.ReadFile(examples, "refund.eml")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	run, err := a.Runs.RunWorkflow(ctx, app.RunWorkflowInput{Name: "refund", Mail: mail, Wait: app.Wait{For: patience}})
+	run, err := a.Runs.RunWorkflow(ctx, app.RunWorkflowInput{Name: refundExample, Mail: mail, Wait: app.Wait{For: patience}})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if run.Error != nil { // as with a key in the environment that is no longer good
-		return nil, fault.New(fault.Invalid, "the demo's refund failed: %s\nMend the model's setting, or take it away: the demo needs no model", run.Error.Message)
+		return fault.New(fault.Invalid, "the demo's refund failed: %s\nMend the model's setting, or take it away: the demo needs no model", run.Error.Message)
 	}
-	demo.Run = run.ID
-	return demo, nil
+	d.Run = run.ID
+	return nil
+}
+
+// proposeAllowance has the accountant propose one for the chat's small refunds, unless there has been one.
+func proposeAllowance(ctx context.Context, a *app.App) error {
+	earlier, err := a.Allowances.List(ctx, app.AllowancesInput{Workflow: chatExample})
+	if err != nil || len(earlier.Allowances) > 0 {
+		return err
+	}
+	permits, err := a.Allowances.Permits(ctx, app.PermitsInput{Workflow: chatExample})
+	if err != nil || len(permits.Permits) == 0 { // as in an earlier demo's folder
+		return err
+	}
+	ctx = auth.With(ctx, &auth.Caller{Name: "accountant", Roles: []auth.Role{auth.Approver}})
+	terms := engine.Terms{Workflow: chatExample, Limits: map[string]map[value.Op]any{"amount": {value.AtMost: "10"}}, Calls: 20, Per: "1d"}
+	_, err = a.Allowances.Add(ctx, app.AllowanceInput{Terms: terms})
+	return err
 }
 
 // addHandbook gives the shop's chat its knowledge, unless there is some of that name.

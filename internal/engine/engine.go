@@ -67,13 +67,12 @@ type Engine struct {
 	// Hear deals with what people send in Slack and Telegram, and returns what to tell them at once. It is set before Serve.
 	Hear func(context.Context, *Heard) (reply string, err error)
 
-	current   atomic.Pointer[Snapshot]
-	secrets   *secret.Resolver
-	dataDir   string
-	address   string
-	node      *cluster.Node             // nil on SQLite
-	demo      bool                      // see SetDemo
-	demoMocks map[string]*journal.Mocks // by workflow
+	current atomic.Pointer[Snapshot]
+	secrets *secret.Resolver
+	dataDir string
+	address string
+	node    *cluster.Node // nil on SQLite
+	demo    *Demo         // nil unless it is one
 
 	reconfiguring sync.Mutex
 	retiring      sync.WaitGroup // old snapshots

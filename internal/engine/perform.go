@@ -28,7 +28,9 @@ func (w world) Perform(ctx context.Context, command machine.Command, say func(st
 		if o.Failure = w.loadImages(ctx, c.Request); o.Failure != nil {
 			return o
 		}
-		o.Reply, o.Failure, o.Took = s.Models.Call(ctx, c.Request, c.Timeout, say)
+		if o.Reply = w.engine.play(c.Request); o.Reply == nil {
+			o.Reply, o.Failure, o.Took = s.Models.Call(ctx, c.Request, c.Timeout, say)
+		}
 		return o
 	case machine.CallTool:
 		o.Tool = w.engine.callTool(ctx, s, c)

@@ -59,7 +59,7 @@ func (e *Engine) allObstacles(ctx context.Context, program *machine.Program) []o
 
 // fakesTrigger holds for mail in the demo, which has no inbox.
 func (e *Engine) fakesTrigger(w *workflow.Workflow) bool {
-	return e.demo && w.Trigger.Type == workflow.Email
+	return e.InDemo() && w.Trigger.Type == workflow.Email
 }
 
 // Unwatchable warns of each name in a failure trigger that no workflow has. One may have it later.
@@ -96,7 +96,7 @@ func (e *Engine) obstacles(program *machine.Program) (found []obstacle) {
 		visit(workflow.Path{"flows", flow.Name, "steps"}, flow.Steps)
 	}
 	for name, spec := range program.Tools {
-		if spec.Demo && !e.demo && strings.HasPrefix(name, mail.Name+".") {
+		if spec.Demo && !e.InDemo() && strings.HasPrefix(name, mail.Name+".") {
 			found = append(found, obstacle{workflow.Path{"steps"}, invalid("the workflow sends mail, and there is no account to send it: connect one, or add services.mail to pawl.yaml")})
 			break
 		}

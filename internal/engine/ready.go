@@ -32,7 +32,7 @@ func (e *Engine) readyForAll(ctx context.Context, id string) bool {
 
 func (e *Engine) readyFor(program *machine.Program, steps []*workflow.Step) error {
 	s := e.Snapshot()
-	err := cmp.Or(e.toolsReady(program), s.modelsReady(program.Workflow, modelsOf(program, steps)))
+	err := cmp.Or(e.toolsReady(program), e.modelsReady(program.Workflow, modelsOf(program, steps)))
 	if err != nil && e.caughtUp(e.lasting, s) { // it may just have been connected on another node
 		return e.readyFor(program, steps)
 	}

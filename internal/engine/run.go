@@ -34,8 +34,8 @@ func (r Runs) Start(ctx context.Context, program *machine.Program, launch runner
 	if launch.Start.Filter && w.Trigger.Responsibility != "" {
 		models = append(models, "default")
 	}
-	if err = s.modelsReady(w, models); err != nil && e.caughtUp(ctx, s) { // it may just have been connected on another node
-		err = e.Snapshot().modelsReady(w, models)
+	if err = e.modelsReady(w, models); err != nil && e.caughtUp(ctx, s) { // it may just have been connected on another node
+		err = e.modelsReady(w, models)
 	}
 	if err != nil && launch.Start.Mocks == nil {
 		return nil, err

@@ -20,7 +20,7 @@ type Triggers struct{ engine *Engine }
 
 // Unwatched reports whether a trigger is left alone, as a demo leaves mailboxes.
 func (t Triggers) Unwatched(stored store.Trigger) bool {
-	return t.engine.demo && stored.Kind == string(workflow.Email)
+	return t.engine.InDemo() && stored.Kind == string(workflow.Email)
 }
 
 // Status returns starting, healthy, blocked, failing or deactivated.

@@ -16,7 +16,8 @@ const ledgerFile = "shop-refunds.jsonl"
 
 var errMaybePaid = errors.New("the refund may not have been saved")
 
-type refund struct {
+// A Refund is money that the shop has paid back.
+type Refund struct {
 	ID       string      `json:"id"`
 	Order    string      `json:"order"`
 	Amount   json.Number `json:"amount"`
@@ -24,7 +25,7 @@ type refund struct {
 }
 
 type entry struct {
-	refund
+	Refund
 	Key string `json:"key,omitempty"`
 }
 
@@ -77,4 +78,21 @@ func (l *ledger) add(e entry) error {
 		return fmt.Errorf("%w: %w", errMaybePaid, err)
 	}
 	return nil
+}
+
+func (l *ledger) paid() []Refund {
+	refunds := make([]Refund, len(l.refunds))
+	for i, e := range l.refunds {
+		refunds[i] = e.Refund
+	}
+	return refunds
+}
+
+// Refunds returns those that are kept in dir, oldest first.
+func Refunds(dir string) (refunds []Refund, err error) {
+	err = withLedger(dir, func(l *ledger) error {
+		refunds = l.paid()
+		return nil
+	})
+	return refunds, err
 }

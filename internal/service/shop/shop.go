@@ -129,11 +129,7 @@ func money(n json.Number) decimal.Decimal {
 func getOrder(l *ledger, r request) (any, error) { return find(l, r.ID) }
 
 func listRefunds(l *ledger, _ request) (any, error) {
-	refunds := make([]refund, len(l.refunds))
-	for i, e := range l.refunds {
-		refunds[i] = e.refund
-	}
-	return map[string]any{"refunds": refunds}, nil
+	return map[string]any{"refunds": l.paid()}, nil
 }
 
 func payRefund(l *ledger, r request) (any, error) {
@@ -146,7 +142,7 @@ func payRefund(l *ledger, r request) (any, error) {
 	}
 	amount := money(r.Amount)
 	if i := slices.IndexFunc(l.refunds, func(e entry) bool { return e.Key != "" && e.Key == r.key }); i >= 0 {
-		paid := l.refunds[i].refund
+		paid := l.refunds[i].Refund
 		if paid.Order != o.ID || !money(paid.Amount).Equal(amount) {
 			return nil, fmt.Errorf("this idempotency key belongs to another refund, %s", paid.ID)
 		}
@@ -158,6 +154,6 @@ func payRefund(l *ledger, r request) (any, error) {
 	case amount.GreaterThan(left):
 		return nil, fmt.Errorf("%s cannot be refunded: %s %s is left of order %s", r.Amount, left.StringFixed(2), currency, o.ID)
 	}
-	paid := refund{ID: fmt.Sprintf("R-%d", len(l.refunds)+1), Order: o.ID, Amount: r.Amount, Currency: currency}
+	paid := Refund{ID: fmt.Sprintf("R-%d", len(l.refunds)+1), Order: o.ID, Amount: r.Amount, Currency: currency}
 	return paid, l.add(entry{paid, r.key})
 }

@@ -593,6 +593,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/demo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether this is the demo, and list what its shop has paid */
+        get: operations["demo"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/designs": {
         parameters: {
             query?: never;
@@ -2745,6 +2762,11 @@ export interface components {
             next?: string;
         };
         Database: Record<string, unknown>;
+        Demo: {
+            on: boolean;
+            refunds?: components["schemas"]["ShopRefund"][];
+            scripted?: boolean;
+        };
         Deputyship: {
             deputy?: string;
             /** Format: date-time */
@@ -3580,6 +3602,7 @@ export interface components {
             open_requests: number;
             queued?: string;
             reason?: string;
+            retry?: components["schemas"]["MachineRetry"];
             /** Format: date-time */
             started_at: string;
             starter?: string;
@@ -3644,6 +3667,12 @@ export interface components {
             };
             step: string;
             tool: string;
+        };
+        MachineRetry: {
+            /** Format: date-time */
+            at: string;
+            error: components["schemas"]["JournalError"] | null;
+            tool?: string;
         };
         MachineStep: {
             answer?: string;
@@ -3938,6 +3967,7 @@ export interface components {
             reason: string | null;
             requests: components["schemas"]["JournalRequest"][];
             response?: components["schemas"]["JournalResponse"];
+            retry?: components["schemas"]["MachineRetry"];
             retry_held?: boolean;
             /** @enum {string} */
             seen_as?: "starter" | "approver";
@@ -4450,6 +4480,12 @@ export interface components {
             person: string;
             roles: components["schemas"]["AuthRole"][];
         };
+        ShopRefund: {
+            amount: number;
+            currency: string;
+            id: string;
+            order: string;
+        };
         SignInMethods: {
             oidc?: string;
             password: boolean;
@@ -4524,6 +4560,7 @@ export interface components {
             detail?: unknown;
             id: string;
             subject: string;
+            summary?: string;
         };
         StoreExchange: {
             asides?: components["schemas"]["JournalAside"][];
@@ -4548,6 +4585,7 @@ export interface components {
             hour: string;
             runs: number;
             succeeded: number;
+            unpriced: number;
             waited_ms: number;
         };
         StoreRecovery: {
@@ -4593,6 +4631,7 @@ export interface components {
             failed: number;
             runs: number;
             succeeded: number;
+            unpriced: number;
             waited_ms: number;
             workflow: string;
         };
@@ -6776,6 +6815,35 @@ export interface operations {
                         event?: string;
                         id?: string;
                     };
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    demo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Demo"];
                 };
             };
             /** @description A problem */

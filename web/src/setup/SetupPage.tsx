@@ -1,6 +1,5 @@
-import { Box, Button, Card, Group, Stack, ThemeIcon, Title, VisuallyHidden } from "@mantine/core";
-import { IconCheck } from "@tabler/icons-react";
-import { type ReactNode, useState } from "react";
+import { Box, Button, Card, Group, Stack } from "@mantine/core";
+import { useState } from "react";
 import { Link } from "react-router";
 import { useApi } from "@/api";
 import { needsSignIn } from "@/connections/connection";
@@ -11,6 +10,7 @@ import { SignInOutcome } from "@/connections/signIn";
 import { Aside, Loaded, PageHeader } from "@/ui";
 import { FirstRun } from "./FirstRun";
 import { useFirstRuns } from "./fresh";
+import { Step } from "./Step";
 
 export default function SetupPage() {
   const [models, services, runs] = [useApi("GET /models"), useServices(), useFirstRuns()];
@@ -83,30 +83,5 @@ export default function SetupPage() {
         )}
       </Loaded>
     </Box>
-  );
-}
-
-type StepProps = { number: number; title: string; about: string; done: boolean; action?: ReactNode; children: ReactNode };
-
-function Step({ number, title, about, done, action, children }: StepProps) {
-  return (
-    <Card component="section" aria-label={title} p={{ base: "sm", sm: "lg" }}>
-      <Stack gap="sm">
-        <Group gap="sm" align="start">
-          <ThemeIcon radius="xl" size={28} variant={done ? "filled" : "default"} fz="sm" fw={600} aria-hidden>
-            {done ? <IconCheck size={16} stroke={3} /> : number}
-          </ThemeIcon>
-          <Box flex="1 1 220px">
-            <Title order={2}>
-              {title}
-              {done && <VisuallyHidden> (done)</VisuallyHidden>}
-            </Title>
-            <Aside>{about}</Aside>
-          </Box>
-          {action}
-        </Group>
-        {children}
-      </Stack>
-    </Card>
   );
 }

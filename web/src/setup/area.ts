@@ -6,6 +6,6 @@ export const pages: Page[] = [
     path: "/setup",
     roles: ["admin"],
     load: () => import("./SetupPage"),
-    nav: { label: "Set up", icon: IconRocket, section: "Work", order: 0, whileFresh: true },
+    nav: { label: "Set up", icon: IconRocket, section: "Work", order: 0, only: "fresh" },
   },
 ];

@@ -1,6 +1,7 @@
 import { Box, Group, NavLink, Stack, Text, Tooltip, UnstyledButton } from "@mantine/core";
 import { IconMenu2 } from "@tabler/icons-react";
 import { NavLink as RouterLink } from "react-router";
+import { useApi } from "@/api";
 import { useMe } from "@/session/me";
 import { useFresh } from "@/setup/fresh";
 import { pages, sections } from "./area";
@@ -8,9 +9,10 @@ import { pages, sections } from "./area";
 /** Returns the links that the user can follow, in order. */
 export function useLinks() {
   const me = useMe();
-  const fresh = useFresh();
+  const demo = useApi("GET /demo", undefined, { enabled: me.holds("developer"), staleTime: Infinity }).data?.on;
+  const now = { fresh: useFresh(), demo };
   return pages
-    .flatMap(({ path, nav, roles = [] }) => (nav && me.holds(...roles) && (fresh || !nav.whileFresh) ? [{ path, ...nav }] : []))
+    .flatMap(({ path, nav, roles = [] }) => (nav && me.holds(...roles) && (!nav.only || now[nav.only]) ? [{ path, ...nav }] : []))
     .sort((a, b) => sections.indexOf(a.section) - sections.indexOf(b.section) || a.order - b.order);
 }
 
@@ -48,6 +50,7 @@ export function TabBar({ open, onMore }: { open: boolean; onMore: () => void }) 
     <Group component="nav" aria-label="Main" h="100%" gap={0} align="stretch">
       {useLinks()
         .filter((link) => link.section === "Work")
+        .slice(0, 5)
         .map(({ path, label, icon: Icon, badge: Badge }) => (
           <RouterLink key={path} to={path} className="shell-tab">
             <Box pos="relative" h={22}>

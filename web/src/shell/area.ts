@@ -11,8 +11,8 @@ export type Page = {
   load: () => Promise<{ default: ComponentType }>;
   /** It fills the window, with no margins and with the navigation folded away, as a canvas needs. */
   full?: boolean;
-  /** With `whileFresh` the link is there only until the server is set up. */
-  nav?: { label: string; icon: Icon; section: (typeof sections)[number]; order: number; badge?: ComponentType; whileFresh?: boolean };
+  /** With `only` the link is there just until the server is set up, or just in the demo. */
+  nav?: { label: string; icon: Icon; section: (typeof sections)[number]; order: number; badge?: ComponentType; only?: "fresh" | "demo" };
 };
 
 export const sections = ["Work", "Build", "Library", "Admin"] as const;
