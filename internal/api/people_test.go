@@ -17,7 +17,10 @@ func TestRunsAndAuditLinesStayWithARemovedUser(t *testing.T) {
 	old := start(first).run()
 	first.ok("POST /runs/"+first.start("ask", "{}").ID+"/stop", "")
 	s.admin.ok("DELETE /users/ann", "")
-	s.admin.get("/audit?actor=ann").has("entries.actor", list("ann"))
+	s.admin.get("/audit?actor=Ann").has("entries.actor", list("ann"))
+	token := s.admin.ok("POST /tokens", `{"user": "bob", "roles": ["developer"]}`).at("id").(string)
+	s.admin.ok("DELETE /tokens/"+token, "")
+	s.admin.get("/audit?action=Token.Revoke").has("entries.summary", list("user: bob; roles: developer"))
 
 	second := s.user("ann", auth.Requester)
 	first.send("GET /me", "").is(http.StatusUnauthorized)
