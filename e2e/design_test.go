@@ -125,7 +125,7 @@ func TestADesignOutlivesItsProcess(t *testing.T) {
 	desk := server.desk(server.token("colleague", "developer"))
 	desk.pawl("design", "--in", "pay").exits(0).says("Pay unasked", "+    action: shop.refund", "Proposal 1-1 (open)", "You asked.", "--accept 1-1")
 	equal(t, "the model calls, of which one was cut off", len(model.Requests()), 5)
-	desk.pawl("design", "--in", "pay", "--accept", "1-1").exits(0)
+	desk.pawl("design", "--in", "pay", "--accept", "1-1").exits(0).says("Proposal 1-1 is decided", "To publish it")
 	desk.pawl("pull", "pay").exits(0).says("approval: false")
 	desk.pawl("design", "--in", "pay", "--undo", "1").exits(1).says("steps.pay has been changed since")
 	server.signal(os.Interrupt).exits(0)

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,18 +16,14 @@ const clerkUser = "name: pay\nsteps:\n  answer: {agent: Answer., use: clerk}\n"
 
 func TestOnlyWhatWasReviewedIsPublished(t *testing.T) {
 	dev := newSite(t).admin
-	release := func(name, source string) {
-		dev.ok("PUT /workflows/"+name, source)
-		dev.ok("POST /workflows/"+name+"/publish", "")
-	}
 	dev.ok("PUT /agents/clerk", "agent: Be kind.")
-	release("inner", "name: inner\nsteps: {a: {wait: 0s}}")
+	dev.publish("inner", "name: inner\nsteps: {a: {wait: 0s}}")
 	source := clerkUser + "  call: {action: workflow.inner}\n"
-	release("pay", source)
+	dev.publish("pay", source)
 	for what, change := range map[string]func(){
 		"the draft":         func() { dev.ok("PUT /workflows/pay", source+"# more") },
 		"the agent":         func() { dev.ok("PUT /agents/clerk", "agent: Be idle.") },
-		"a called workflow": func() { release("inner", "name: inner\nsteps: {a: {wait: 1s}}") },
+		"a called workflow": func() { dev.publish("inner", "name: inner\nsteps: {a: {wait: 1s}}") },
 		"the version":       func() { dev.ok("POST /workflows/pay/publish", "") },
 	} {
 		seen := dev.get("/workflows/pay/publish").header.Get("ETag")
@@ -58,16 +55,12 @@ func TestAReviewForeseesWhetherAnExampleIsPublished(t *testing.T) {
 
 func TestRepublishingGoesFromCalledWorkflowsToTheirCallers(t *testing.T) {
 	dev := newSite(t).admin
-	release := func(name, source string) {
-		dev.ok("PUT /workflows/"+name, source)
-		dev.ok("POST /workflows/"+name+"/publish", "")
-	}
 	dev.ok("PUT /agents/clerk", "agent: Be kind.")
-	release("pay", clerkUser)
-	release("desk", calling("desk", "pay"))
-	release("apex", calling("apex", "desk"))
-	release("loop", "name: loop\nsteps: {a: {wait: 0s}}")
-	release("loop", calling("loop", "loop"))
+	dev.publish("pay", clerkUser)
+	dev.publish("desk", calling("desk", "pay"))
+	dev.publish("apex", calling("apex", "desk"))
+	dev.publish("loop", "name: loop\nsteps: {a: {wait: 0s}}")
+	dev.publish("loop", calling("loop", "loop"))
 	dev.get("/republish").has("workflows", list())
 	dev.get("/workflows/pay/callers").has("callers", list("apex", "desk"))
 	dev.get("/workflows/loop/callers").has("callers", list())
@@ -85,7 +78,7 @@ func TestRepublishingGoesFromCalledWorkflowsToTheirCallers(t *testing.T) {
 	dev.get("/workflows/desk").has("source", "# not ready").has("status", "modified")
 	dev.get("/workflows/desk?version=2").has("source", calling("desk", "pay"))
 
-	release("pay", strings.Replace(clerkUser, "steps:", "fields: {amount: number}\ntrigger: {form: [amount]}\nsteps:", 1))
+	dev.publish("pay", strings.Replace(clerkUser, "steps:", "fields: {amount: number}\ntrigger: {form: [amount]}\nsteps:", 1))
 	dev.ok("POST /republish", "").is(http.StatusOK, "amount", "it calls desk, which must be published first").has("workflows.version", []int{2, 2})
 }
 
@@ -103,5 +96,17 @@ func TestANewThingReplacesNothing(t *testing.T) {
 		dev.ok(c.line, c.first, "If-None-Match", "*")
 		dev.send(c.line, c.second, "If-None-Match", "*").is(http.StatusPreconditionFailed, "there is already", c.names)
 		dev.ok(c.line, c.second)
+	}
+}
+
+func TestNoRouteHidesAName(t *testing.T) {
+	for route := range rules {
+		before, after, named := strings.Cut(route, "{name}")
+		hides := regexp.MustCompile("^" + regexp.QuoteMeta(before) + `[^{/]+` + regexp.QuoteMeta(after) + "$")
+		for other := range rules {
+			if named && hides.MatchString(other) {
+				t.Errorf("%s takes a name away from %s", other, route)
+			}
+		}
 	}
 }

@@ -266,18 +266,14 @@ func TestOneTurnAtATimeOnBothDatabases(t *testing.T) {
 func TestUndoKeepsEditsByHand(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t, "")
-	undo := func(turn int) error {
-		_, err := s.Designs.Undo(s.Ctx, app.UndoDesignInput{Name: "w", Turn: turn})
-		return err
-	}
 	s.save(greeter)
 	s.does(addLook, `draft_remove {"step": "greet"}`)
 	s.ask("Replace it.")
-	if apptest.OK(t, undo(1)); s.draft().Source != greeter {
+	if apptest.OK(t, s.undo(1)); s.draft().Source != greeter {
 		t.Errorf("the draft is:\n%s", s.draft().Source)
 	}
-	refused(t, undo(1), fault.Conflict, "already undone")
-	refused(t, undo(7), fault.NotFound, "no turn 7")
+	refused(t, s.undo(1), fault.Conflict, "already undone")
+	refused(t, s.undo(7), fault.NotFound, "no turn 7")
 
 	s.will(func(r modeltest.Request) modeltest.Reply {
 		if r.Turn() == 1 {
@@ -288,9 +284,9 @@ func TestUndoKeepsEditsByHand(t *testing.T) {
 	has(t, s.ask("Add to it.").Diff, "+  look:", "mood: text", "!+    agent: Say good day.")
 	s.byHand("layout.greet", "[1, 2]")
 	s.byHand("steps.look.agent", `"Look twice."`)
-	refused(t, undo(2), fault.Conflict, "steps.look has been changed since")
+	refused(t, s.undo(2), fault.Conflict, "steps.look has been changed since")
 	s.byHand("steps.look.agent", `"Look."`)
-	apptest.OK(t, undo(2))
+	apptest.OK(t, s.undo(2))
 	has(t, s.draft().Source, "# Said first.", "Say good day.", "layout:", "!look", "!mood")
 }
 

@@ -96,6 +96,11 @@ func (s *studio) ask(message string) designer.Turn {
 	return turns[len(turns)-1]
 }
 
+func (s *studio) undo(turn int) error {
+	_, err := s.Designs.Undo(s.Ctx, app.UndoDesignInput{Name: "w", Turn: turn})
+	return err
+}
+
 func (s *studio) save(source string) {
 	s.t.Helper()
 	_, err := s.Workflows.Save(s.Ctx, app.SaveInput{Name: "w", Source: []byte(source)})

@@ -44,27 +44,23 @@ func (s *studio) settled() *app.Design {
 func TestTheSummaryFollowsAnUndo(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t, "")
-	undo := func(turn int) error {
-		_, err := s.Designs.Undo(s.Ctx, app.UndoDesignInput{Name: "w", Turn: turn})
-		return err
-	}
 	s.save(greeter)
 	s.sumsUpRules(func() {})
 	for _, name := range []string{"RuleA", "RuleB", "RuleC"} {
 		s.addsField(name)
 		s.ask(name)
 	}
-	apptest.OK(t, undo(1))
+	apptest.OK(t, s.undo(1))
 	if last := s.settled().Turns[3]; !last.SumsUp || last.Status != "done" {
 		t.Errorf("the last turn is %+v", last)
 	}
 	has(t, s.draft().Source, "description: RuleB RuleC.", "prompt: RuleB RuleC.", "!rulea", "ruleb", "rulec")
-	refused(t, undo(4), fault.Conflict, "only summed")
+	refused(t, s.undo(4), fault.Conflict, "only summed")
 
 	// While the model hangs, nothing undone is left, and a message need not wait.
 	reached, release := make(chan bool, 2), make(chan bool)
 	s.sumsUpRules(func() { reached <- true; <-release })
-	apptest.OK(t, undo(2))
+	apptest.OK(t, s.undo(2))
 	<-reached
 	has(t, s.draft().Source, "!RuleB")
 	s.sumsUpRules(func() {})

@@ -59,7 +59,7 @@ func (v *Vault) put(ctx context.Context, name, value string, replace bool) error
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.", r)
 	}
-	if name == "" || strings.ContainsFunc(name, odd) {
+	if strings.Trim(name, ".") == "" || strings.ContainsFunc(name, odd) { // dots alone are a path in a URL
 		return fault.New(fault.Invalid, "%q cannot name a secret: use letters, digits, _, - and .", name)
 	}
 	if strings.TrimSpace(value) == "" {

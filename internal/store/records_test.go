@@ -62,7 +62,9 @@ func (t suite) TestDraftsAndVersions() {
 	t.ok(s.Workflows.SaveDraft("w", edition("b"), "a", AuditEntry{}))
 	t.equal("a lost update", fault.CodeOf(s.Workflows.SaveDraft("w", edition("c"), "a", AuditEntry{})), fault.Stale)
 	t.equal("publishing an old text", fault.CodeOf(s.Workflows.Publish("w", Version{Number: 2, Edition: edition("a")}, AuditEntry{})), fault.Stale)
+	t.ok(s.Workflows.Publish("w", Version{Number: 2, Again: true, Edition: edition("a")}, AuditEntry{}))
 	t.ok(s.Workflows.Activate("w", false, AuditEntry{}))
+	t.equal("republishing what is deactivated", fault.CodeOf(s.Workflows.Publish("w", Version{Number: 3, Again: true, Edition: edition("a")}, AuditEntry{})), fault.Stale)
 
 	w := got(s.Workflows.Get(t.Context(), "shown", false))
 	t.equal("workflow", []any{w.ID, w.Active, w.Draft.Hash, w.Published.Hash}, []any{"w", false, "b", "a"})
