@@ -26,7 +26,7 @@ var rows = [][]string{
 	{"auth", "trial", "sample"},
 	{"store"},
 	{"secret", "egress", "extract"},
-	{"config"},
+	{"config", "evaluation"},
 	{"model"},
 	{"service"},
 	{"library", "throttle"},

@@ -54,6 +54,7 @@ var makers = map[string]maker{
 	"POST /buckets/{name}/import":      {body: "name,amount\nA?,1\n", counted: "bucket", same: "added"},
 	"POST /knowledge/{name}/documents": {query: "?document=a.md", body: "Text ?.", counted: "knowledge", same: "name"},
 	"POST /skills":                     {body: `{"name": "s", "files": {"SKILL.md": "RG8gaXQu", "a?.md": "RG8gaXQu"}}`, counted: "skill", same: "name"},
+	"POST /evaluations":                {body: `{"source": "steps: {a: {wait: 0s}}", "cases": {"name": "?.yaml", "content": "dGVzdHM6IFt7fV0="}}`, counted: "evaluation", same: "id"},
 	"POST /tokens":                     {body: `{"user": "ci", "roles": ["requester"], "label": "?"}`, counted: "token", same: "token"},
 	"POST /allowances":                 {body: `{"workflow": "allowing", "calls": 1, "step": "pay"}`, counted: "allowance", same: "id"},
 	"POST /gateways/{name}/calls":      {query: "?wait=1ms", body: `{"tool": "shop_refund", "arguments": {"amount": 1, "note": "?"}}`, counted: "runs", same: "run"},
@@ -70,7 +71,7 @@ var harmless = map[string][]string{
 	"it leads to the same state": {
 		"/runs/{id}/stop", "/workflows/{name}/activate", "/workflows/{name}/deactivate", "/knowledge/{name}/sync", "/buckets/{name}/sync",
 		"/skills/{name}/sync", "/accounts/{service}/disconnect", "/accounts/{service}/connect", "/accounts/{service}/release", "/recovery/begin", "/recovery/end",
-		"/users/{name}/deputy", "/republish",
+		"/users/{name}/deputy", "/republish", "/evaluations/{id}/cancel", "/evaluations/{id}/resume",
 	},
 	"it is refused":                        {"/workflows/{name}/design/undo", "/workflows/{name}/design/proposals/{id}", "/accounts/callback", "/me/password"},
 	"nobody has the lost session's cookie": {"/session"},

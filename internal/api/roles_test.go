@@ -189,6 +189,14 @@ var rules = map[string]rule{
 	"GET /channels":                 {may: developers},
 	"POST /channels/{name}/test":    {may: admins},
 
+	"POST /evaluations":             {may: developers},
+	"GET /evaluations":              {may: developers},
+	"GET /evaluations/{id}":         {may: developers},
+	"GET /evaluations/{id}/cases":   {may: developers},
+	"POST /evaluations/{id}/cancel": {may: developers},
+	"POST /evaluations/{id}/resume": {may: developers},
+	"DELETE /evaluations/{id}":      {may: developers},
+
 	"GET /gateways":               {may: developers},
 	"GET /gateways/{name}":        {may: developers},
 	"PUT /gateways/{name}":        {may: admins},

@@ -29,6 +29,7 @@ type App struct {
 	People      People
 	Connections Connections
 	System      System
+	Evaluations Evaluations
 
 	// These check no permission. They are for the process itself, and for what needs no caller.
 	Engine   *engine.Engine
@@ -49,6 +50,8 @@ type (
 	Allowances struct{ *core }
 	// Workflows keeps drafts and versions.
 	Workflows struct{ *core }
+	// Evaluations measures how often a real model gets a workflow right.
+	Evaluations struct{ *core }
 	// Builder checks and outlines a text, and lists what it can name. It stores nothing.
 	Builder struct{ *core }
 	// Designs is the chat with the design agent.
@@ -77,7 +80,7 @@ type core struct {
 func New(e *engine.Engine) *App {
 	c := &core{e, identity.New(e.Store, e.Vault, e.Snapshot().Config.Server.OIDC), e.Store, e.Runner, e.Library, &writers{}}
 	e.Hear = c.hear
-	return &App{Runs{c}, Chats{c}, Requests{c}, Allowances{c}, Workflows{c}, Builder{c}, Designs{c}, Library{c}, People{c}, Connections{c}, System{c}, e, c.identity, c}
+	return &App{Runs{c}, Chats{c}, Requests{c}, Allowances{c}, Workflows{c}, Builder{c}, Designs{c}, Library{c}, People{c}, Connections{c}, System{c}, Evaluations{c}, e, c.identity, c}
 }
 
 // UseCases is any group of use cases.

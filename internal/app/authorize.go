@@ -45,6 +45,8 @@ var (
 	sendEvents    = action{roles: developers}     // who could also do so with event.send
 	controlRun    = action{anyRole, on(mayControl)}
 
+	evaluate = action{roles: developers} // also to read, cancel and delete any evaluation
+
 	useGateway = action{anyRole, on(mayUse)}
 
 	eraseConversations = action{roles: admins} // other people's, without reading them

@@ -9,6 +9,7 @@ import (
 
 	"pawl/internal/journal"
 	"pawl/internal/machine"
+	"pawl/internal/runner"
 	"pawl/internal/tool"
 	"pawl/internal/trial"
 	"pawl/internal/value"
@@ -52,10 +53,20 @@ func (a Runs) SaveAsTest(ctx context.Context, in Identified) (*SavedTest, error)
 	if err != nil {
 		return nil, err
 	}
-	input := map[string]any{}
+	input, err := a.portable(ctx, loaded, recording)
+	if err != nil {
+		return nil, err
+	}
+	source, err := trial.Write(recording, input, program)
+	return &SavedTest{File: recording.Run.Workflow + trial.Suffix, Source: source}, err
+}
+
+// portable returns a run's input, with its files written out there and in the recording's mocks.
+func (a Runs) portable(ctx context.Context, loaded *runner.Loaded, recording *machine.Recording) (_ map[string]any, err error) {
+	input, id := map[string]any{}, loaded.Run.ID
 	for _, write := range recording.Start.Fields {
-		if input[write.Field] = write.Value; program.Workflow.Fields[write.Field].Type == value.File {
-			input[write.Field], err = a.asUploads(ctx, in.ID, write.Value)
+		if input[write.Field] = write.Value; loaded.Program.Workflow.Fields[write.Field].Type == value.File {
+			input[write.Field], err = a.asUploads(ctx, id, write.Value)
 		}
 		if err != nil {
 			return nil, err
@@ -66,16 +77,12 @@ func (a Runs) SaveAsTest(ctx context.Context, in Identified) (*SavedTest, error)
 		if !slices.ContainsFunc(loaded.Machine.Files(), func(f tool.File) bool { return f.Stored == stored }) {
 			return nil
 		}
-		upload, unread := a.asUploads(ctx, in.ID, object)
+		upload, unread := a.asUploads(ctx, id, object)
 		err = cmp.Or(err, unread)
 		return map[string]any{trial.FileKey: upload}
 	})
-	if err != nil {
-		return nil, err
-	}
 	maps.DeleteFunc(input, func(_ string, v any) bool { return v == nil })
-	source, err := trial.Write(recording, input, program)
-	return &SavedTest{File: recording.Run.Workflow + trial.Suffix, Source: source}, err
+	return input, err
 }
 
 func (a Runs) asUploads(ctx context.Context, run string, v any) (any, error) {

@@ -21,6 +21,8 @@ type Request struct {
 	Constrain bool
 	// Exact asks for the likeliest reply, not a varied one.
 	Exact bool
+	// NoFallback says that no other model may answer, since this one is being measured.
+	NoFallback bool
 }
 
 // A Tool is what a model is told of a tool.

@@ -47,6 +47,8 @@ func commands(e *env) []*cobra.Command {
 		tryCommand(e),
 		testCommand(e),
 		replayCommand(e),
+		evalCommand(e),
+		evalsCommand(e),
 		workflowsCommand(e),
 		pushCommand(e),
 		pullCommand(e),

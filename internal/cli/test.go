@@ -139,22 +139,12 @@ func (e *env) subjectOf(ctx context.Context, file string, suite *trial.Suite) (s
 	return s, nil
 }
 
-func (e *env) readCatalog(ctx context.Context, file string) (tools []*tool.Spec, err error) {
+func (e *env) readCatalog(ctx context.Context, file string) ([]*tool.Spec, error) {
 	text, err := e.readText(ctx, file)
 	if err != nil {
 		return nil, err
 	}
-	var saved engine.Catalog
-	if err := value.Unmarshal([]byte(text), &saved); err != nil {
-		return nil, fault.New(fault.Invalid, "read %s: %v", file, err)
-	}
-	for _, service := range saved.Services {
-		tools = append(tools, service.Tools...)
-	}
-	if len(tools) == 0 {
-		return nil, fault.New(fault.Invalid, "%s lists no tools: write it with pawl tools SERVICE --json, where that service works", file)
-	}
-	return tools, nil
+	return engine.ReadCatalog(file, []byte(text))
 }
 
 // testFile reports a file or workflow that is wrong as one failed test, so that the others still run.
@@ -232,38 +222,13 @@ func testsOf(workflowFile string) (files []string) {
 	return files
 }
 
-// startOf reads the files that a test names: its mail, and any text that it gives a file field.
-func (e *env) startOf(ctx context.Context, under subject, test *trial.Test) (in app.StartInput, err error) {
-	in = app.StartInput{Source: under.source, Values: engine.Values{Input: map[string]any{}}, Trial: engine.Trial{Test: true, Mocks: &test.Mocks, Catalog: under.catalog, Course: test.Course}}
-	for name, given := range test.Input {
-		entries, isList := given.([]any)
-		if !isList {
-			entries = []any{given}
-		}
-		field := under.fields[name]
-		if field == nil || field.Type != value.File || slices.ContainsFunc(entries, func(v any) bool { _, isPath := v.(string); return !isPath }) {
-			in.Input[name] = given
-			continue
-		}
-		for _, path := range entries {
-			if err := e.give(ctx, in.Values, engine.FormField{Name: name, Field: field}, within(under.dir, value.Format(path))); err != nil {
-				return in, err
-			}
-		}
-	}
-	in.Mocks = trial.ReplaceInResults(test.Mocks, func(object map[string]any) any {
-		path, isPath := object[trial.FileKey].(string)
-		if !isPath {
-			return nil
-		}
-		upload, unread := e.upload(ctx, within(under.dir, path))
-		err = cmp.Or(err, unread)
-		return map[string]any{trial.FileKey: upload}
-	})
-	if test.Mail != "" && err == nil {
-		in.Mail, err = e.readBytes(ctx, within(under.dir, test.Mail))
-	}
-	return in, err
+// startOf reads the files that a test names.
+func (e *env) startOf(ctx context.Context, under subject, test *trial.Test) (app.StartInput, error) {
+	mail, err := test.LoadFiles(under.fields, func(path string) ([]byte, error) { return e.readBytes(ctx, within(under.dir, path)) })
+	return app.StartInput{
+		Source: under.source, Values: engine.Values{Input: test.Input}, Mail: mail,
+		Trial: engine.Trial{Test: true, Mocks: &test.Mocks, Catalog: under.catalog, Course: test.Course},
+	}, err
 }
 
 func (e *env) runTest(ctx context.Context, under subject, test *trial.Test) (id string, failures []string, err error) {

@@ -54,6 +54,7 @@ type Engine struct {
 	Connections Connections
 	Allowances  Allowances
 	Gateways    Gateways
+	Evaluations Evaluations
 
 	Store     *store.Store
 	Vault     *secret.Vault
@@ -110,6 +111,7 @@ func (e *Engine) wire(ctx context.Context, o Options) error {
 	e.Signals = Signals{e}
 	e.Allowances = Allowances{e}
 	e.Gateways.engine = e
+	e.Evaluations.engine = e
 	e.lasting, e.end = context.WithCancel(context.Background())
 	e.Vault = secret.NewVault(e.Store.Secrets, o.keyFile())
 	e.secrets = secret.NewResolver(e.Vault)

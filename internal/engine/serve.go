@@ -21,6 +21,7 @@ func (e *Engine) Serve() {
 	e.Snapshot().Courier.Queued()
 	e.Library.Tend()
 	e.chores.Go(func() { e.Gateways.logUnfit(e.lasting) })
+	e.chores.Go(func() { e.Evaluations.adopt(e.lasting) })
 	if e.node != nil {
 		e.node.Serve(e.lead)
 	} else {

@@ -8,6 +8,7 @@ import (
 
 	"pawl/internal/service/configured"
 	"pawl/internal/tool"
+	"pawl/internal/value"
 )
 
 // standIns is the toolbox of a test run with mocks, which can do without a service whose tools are
@@ -78,4 +79,22 @@ func asStandIns(specs []*tool.Spec) []*tool.Spec {
 		}
 	}
 	return copies
+}
+
+// ReadCatalog returns the tools in a file that `pawl tools --json` wrote.
+func ReadCatalog(file string, data []byte) (tools []*tool.Spec, err error) {
+	var saved Catalog
+	if data, err = value.DecodeText(data); err == nil {
+		err = value.Unmarshal(data, &saved)
+	}
+	if err != nil {
+		return nil, invalid("read %s: %v", file, err)
+	}
+	for _, service := range saved.Services {
+		tools = append(tools, service.Tools...)
+	}
+	if len(tools) == 0 {
+		return nil, invalid("%s lists no tools: write it with pawl tools SERVICE --json, where that service works", file)
+	}
+	return tools, nil
 }

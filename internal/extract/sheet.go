@@ -40,6 +40,31 @@ func readXLSX(data []byte) (Text, error) {
 	return w.text(), nil
 }
 
+// Sheets returns the cells of a workbook, or of any other file as CSV.
+func Sheets(f File) (sheets []*table.Sheet, err error) {
+	defer func() { err = unreadable(f.Name, err) }()
+	if !table.IsXLSX(f.Data) {
+		source, err := decode(f)
+		if err != nil {
+			return nil, err
+		}
+		sheet, err := table.ReadCSV(source)
+		return []*table.Sheet{sheet}, err
+	}
+	book, err := table.OpenXLSX(f.Data)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range book.Sheets {
+		sheet, err := book.Sheet(name)
+		if err != nil {
+			return nil, err
+		}
+		sheets = append(sheets, sheet)
+	}
+	return sheets, nil
+}
+
 // A tableWriter writes each row as a paragraph of "header: value" lines, so that any passage of a
 // long table can be understood by itself.
 type tableWriter struct {

@@ -90,6 +90,10 @@ type RunStarted struct {
 	From    string  `json:"from,omitempty"`    // the first step, if not the trigger's
 	Until   string  `json:"until,omitempty"`   // the top-level step before which a test run stops
 
+	// Evaluation is the one that this test run is a case of. It asks nobody, and ends where it would have to.
+	Evaluation string `json:"evaluation,omitempty"`
+	Model      string `json:"model,omitempty"` // of a case: it takes the place of every model that the workflow names
+
 	// Files are those beside the file fields': in a webhook's payload, or all of a fork's origin's.
 	Files []tool.File `json:"files,omitempty"`
 	// Uploads are the bytes of the new ones among those, and of the files in mocks. See Write.

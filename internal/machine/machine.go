@@ -282,6 +282,7 @@ func (m *Machine) Advance(now time.Time) Work {
 		m.queue[0], m.queue = nil, m.queue[1:]
 		m.visit(f)
 	}
+	m.endHeldCase()
 	return m.Flush()
 }
 

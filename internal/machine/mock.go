@@ -111,6 +111,8 @@ func (c *call) mock(arguments map[string]any) bool {
 		return false
 	case !found && c.spec.Bucket:
 		outcome.Result = pretended[c.name]
+	case !found && c.holdCase():
+		return true
 	case !found:
 		outcome = tool.Outcome{Status: tool.Rejected, Error: "not called, since it writes and this is a test run: give it a mock"}
 	case mock.Lost:
@@ -159,6 +161,7 @@ func (n *node) consult(command CallModel, a *agent) {
 	mock, found := n.modelMock(cmp.Or(command.Step, "trigger"), a)
 	if !found {
 		command.Request.NeedsPrice, command.Ceilings = n.countsCost(), n.modelCeilings()
+		command.Request.Model, command.Request.NoFallback = cmp.Or(n.m.start.Model, command.Request.Model), n.m.start.Model != ""
 		if n.admitted(command) {
 			n.command(command)
 		}

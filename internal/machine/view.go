@@ -89,7 +89,8 @@ type Usage struct {
 	Unpriced     int          `json:"unpriced_calls,omitempty"`
 }
 
-func usageOf(u chat.Usage) Usage {
+// UsageOf returns usage as people and programs see it.
+func UsageOf(u chat.Usage) Usage {
 	usage := Usage{Calls: u.Calls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens, CachedTokens: u.CachedTokens, Unpriced: u.Unpriced}
 	if u.Unpriced == 0 || u.Unpriced < u.Calls {
 		usage.Cost = new(json.Number(u.Cost.String()))
@@ -117,7 +118,7 @@ type Summary struct {
 func (m *Machine) Summary() Summary {
 	summary := Summary{
 		Workflow: m.program.Workflow.Name, Demo: m.program.Demos(), Topic: m.topic(), Reason: m.reason, Error: m.root.err,
-		Usage: usageOf(m.usage), Open: len(m.open), Events: len(m.frames) - 1, FailedItems: m.failedItems, WakesAt: m.timers.next(),
+		Usage: UsageOf(m.usage), Open: len(m.open), Events: len(m.frames) - 1, FailedItems: m.failedItems, WakesAt: m.timers.next(),
 		Retry: m.nextRetry(),
 	}
 	return summary
@@ -153,7 +154,7 @@ func (m *Machine) standing(waits map[int]bool) (status journal.Status, wakesAt t
 func (m *Machine) outline(status journal.Status, wakesAt time.Time) *Run {
 	run := &Run{
 		Status: status, WakesAt: wakesAt, RetryHeld: slices.ContainsFunc(m.doubts, func(r *request) bool { return r.ended() && r.held() }),
-		ID: m.id, Workflow: m.program.Workflow.Name, Demo: m.program.Demos(), Error: m.root.err, Usage: usageOf(m.usage), FailedItems: m.failedItems,
+		ID: m.id, Workflow: m.program.Workflow.Name, Demo: m.program.Demos(), Error: m.root.err, Usage: UsageOf(m.usage), FailedItems: m.failedItems,
 		Fields: map[string]any{}, NoValue: map[string]string{}, External: []string{}, Steps: []Step{}, Requests: []journal.Request{},
 		Conversation: m.talk.Conversation(), Response: m.response, Waits: m.Signals().Waits(), Retry: m.nextRetry(),
 		Starter: m.start.Starter, Fork: m.start.Fork, StartedAt: m.began, UpdatedAt: m.last, Events: len(m.frames) - 1,
@@ -223,7 +224,7 @@ func (p *pass) view(waits map[int]bool) Step {
 		step.FailedItems = len(each.skipped)
 	}
 	if p.usage.Calls > 0 {
-		step.Usage = usageOf(p.usage)
+		step.Usage = UsageOf(p.usage)
 	}
 	return step
 }

@@ -121,7 +121,7 @@ func (p *Pool) Call(ctx context.Context, request chat.Request, limit time.Durati
 	if failure == nil {
 		return reply, nil, took
 	}
-	if failure.Model = cmp.Or(request.Model, defaultName); failure.Cause != chat.Passing {
+	if failure.Model = cmp.Or(request.Model, defaultName); failure.Cause != chat.Passing || request.NoFallback {
 		return nil, failure, took
 	}
 	first, _ := p.find(request.Model)

@@ -164,7 +164,7 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 	now := time.Now()
 	run := store.Run{
 		ID: store.NewID(now), Program: launch.Program, Workflow: cmp.Or(launch.Workflow, program.Workflow.Name),
-		Version: launch.Version, Test: launch.Start.Test,
+		Version: launch.Version, Test: launch.Start.Test, Evaluation: launch.Start.Evaluation,
 		Starter: launch.Start.Starter, Key: launch.Key, StartedAt: now, With: launch.With, Receipt: launch.Receipt,
 	}
 	run.Origin = launch.Start.Fork

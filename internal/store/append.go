@@ -97,7 +97,7 @@ func (h *Hold) Append(b Batch) (posted int, err error) {
 		if err == nil && b.Taken > h.run.Taken {
 			err = tx.do(ctx, `DELETE FROM letters WHERE run = $1 AND number <= $2`, next.ID, b.Taken)
 		}
-		if err == nil {
+		if err == nil && next.Evaluation == "" {
 			err = trackRequests(ctx, tx, &next, b.Events)
 		}
 		if err == nil {
@@ -137,11 +137,12 @@ func (h *Hold) row() string {
 func (h *Hold) insert(ctx context.Context, tx *session, r *Run, b Batch) error {
 	owner := sql.NullString{String: h.store.owner, Valid: !b.Release}
 	err := tx.require(ctx, ErrStarted, nil, `INSERT INTO runs (id, program, workflow, version, test, starter, start_key, started_at,
-			updated_at, status, summary, seq, owner, epoch, posted, taken, wake_at, terms, cost, queued, queued_because, bytes, unpriced)
-		VALUES ($1, $2, $3, $4, $5, $6, NULLIF($7, ''), $8, $9, $10, $11, $12, $13, $14, 0, 0, $15, $16, $17, $18, $19, $20, $21)
+			updated_at, status, summary, seq, owner, epoch, posted, taken, wake_at, terms, cost, queued, queued_because, bytes, unpriced, evaluation)
+		VALUES ($1, $2, $3, $4, $5, $6, NULLIF($7, ''), $8, $9, $10, $11, $12, $13, $14, 0, 0, $15, $16, $17, $18, $19, $20, $21, $22)
 		ON CONFLICT (start_key) WHERE start_key IS NOT NULL DO NOTHING`,
 		r.ID, r.Program, r.Workflow, r.Version, r.Test, r.Starter, r.Key, millis(r.StartedAt),
-		millis(b.UpdatedAt), string(b.Status), string(b.Summary), r.Seq, owner, r.Epoch, millis(b.WakeAt), b.Terms, b.Cost, string(b.Queued), b.Because, r.Bytes, b.Unpriced)
+		millis(b.UpdatedAt), string(b.Status), string(b.Summary), r.Seq, owner, r.Epoch, millis(b.WakeAt), b.Terms, b.Cost, string(b.Queued), b.Because, r.Bytes, b.Unpriced,
+		r.Evaluation)
 	if err == nil && r.Restored > 0 {
 		err = tx.do(ctx, `UPDATE runs SET restored = $2 WHERE id = $1`, r.ID, r.Restored)
 	}

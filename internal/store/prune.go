@@ -28,6 +28,9 @@ func (s *Store) Prune(ctx context.Context, now time.Time, age time.Duration) (p 
 		return p, err
 	}
 	if age > 0 {
+		if err := s.Evaluations.prune(ctx, now.Add(-age)); err != nil {
+			return p, err
+		}
 		if p.Runs, err = s.pruneRuns(ctx, now, now.Add(-age)); err != nil {
 			return p, err
 		}

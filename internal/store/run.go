@@ -27,6 +27,8 @@ type Run struct {
 	With      []Write  // written only: committed with its first events
 	Receipt   *Receipt // likewise, of the request that starts it
 
+	Evaluation string // that it is a case of. Lists leave it out, and its requests are not stored
+
 	Files  map[string][]byte // written only: the files that it starts with, by ContentID
 	Origin string            // likewise: the run that it is a fork of, whose files it keeps too
 
@@ -56,12 +58,12 @@ type RunState struct {
 func (s RunState) WhyQueued() string { return cmp.Or(s.Because, s.Queued.Reason()) }
 
 const runColumns = `id, program, workflow, version, test, starter, started_at, status, summary, updated_at, wake_at,
-	seq, COALESCE(owner, ''), epoch, posted, taken, restored, queued, queued_because, bytes`
+	seq, COALESCE(owner, ''), epoch, posted, taken, restored, queued, queued_because, bytes, evaluation`
 
 func scanRun(rows *sql.Rows) (*Run, error) {
 	var r Run
 	return &r, rows.Scan(&r.ID, &r.Program, &r.Workflow, &r.Version, &r.Test, &r.Starter, moment{&r.StartedAt},
-		&r.Status, (*[]byte)(&r.Summary), moment{&r.UpdatedAt}, moment{&r.WakeAt}, &r.Seq, &r.Owner, &r.Epoch, &r.Posted, &r.Taken, &r.Restored, &r.Queued, &r.Because, &r.Bytes)
+		&r.Status, (*[]byte)(&r.Summary), moment{&r.UpdatedAt}, moment{&r.WakeAt}, &r.Seq, &r.Owner, &r.Epoch, &r.Posted, &r.Taken, &r.Restored, &r.Queued, &r.Because, &r.Bytes, &r.Evaluation)
 }
 
 // Run returns one run.

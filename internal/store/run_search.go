@@ -137,6 +137,7 @@ func (s *Store) runs(ctx context.Context, f RunFilter, from, id, visible string,
 	q.where(f.Status != "", `status = ?`, string(f.Status))
 	q.where(f.Status != "" && f.Status != journal.Succeeded, `status <> 'succeeded'`) // lets the partial index serve
 	q.where(f.Test != nil, `test = ?`, f.Test)
+	q.where(f.Test == nil || *f.Test, `evaluation = ''`)
 	q.where(f.within.from != "", id+` >= ?`, f.within.from)
 	q.where(f.within.until != lastID, id+` < ?`, f.within.until)
 	for i, texts := range f.wanted() {

@@ -79,6 +79,7 @@ type Store struct {
 	Gateways      *Gateways
 	Conversations *Conversations
 	Allowances    *Allowances
+	Evaluations   *Evaluations
 }
 
 // A database is what all parts of a Store share.
@@ -114,6 +115,7 @@ func open(ctx context.Context, db *sql.DB, d dialect) (*Store, error) {
 	s.Signals, s.Receipts = &Signals{shared, s}, &Receipts{shared}
 	s.Allowances = &Allowances{shared}
 	s.Gateways = &Gateways{shared}
+	s.Evaluations = &Evaluations{shared}
 	s.Workflows = &Workflows{database: shared, triggers: s.Triggers}
 	return s, nil
 }

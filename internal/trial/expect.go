@@ -21,20 +21,24 @@ type Expect struct {
 	Fields         map[string]any `json:"fields,omitempty"` // nil for an empty field
 	Answer         *string        `json:"answer,omitempty"`
 	AnswerContains string         `json:"answer_contains,omitempty"`
-	Reason         string         `json:"reason,omitempty"` // a part of it
-	Error          string         `json:"error,omitempty"`  // its code, or a part of its message
+	AnswerMatches  string         `json:"answer_matches,omitempty"` // a regular expression
+	Reason         string         `json:"reason,omitempty"`         // a part of it
+	Error          string         `json:"error,omitempty"`          // its code, or a part of its message
 	// Response is that of a respond step. Only the keys and headers that it has are compared.
 	Response *journal.Response `json:"response,omitempty"`
 	// Calls and Requests list them all, in any order. Of a call's arguments, only those listed are compared.
 	Calls    []machine.Made `json:"calls,omitzero"`
 	Requests []Asked        `json:"requests,omitzero"`
+	// Called lists some of the calls. There may be others.
+	Called []machine.Made `json:"called,omitzero"`
 }
 
 // Asked describes a request.
 type Asked struct {
-	Kind journal.Kind `json:"kind,omitempty"`
-	Step string       `json:"step,omitempty"`
-	Tool string       `json:"tool,omitempty"`
+	Kind      journal.Kind   `json:"kind,omitempty"`
+	Step      string         `json:"step,omitempty"`
+	Tool      string         `json:"tool,omitempty"`
+	Arguments map[string]any `json:"arguments,omitempty"` // some of them
 	// Whom a real run would ask.
 	By     []string `json:"by,omitempty"`
 	Quorum int      `json:"quorum,omitempty"`
@@ -43,7 +47,7 @@ type Asked struct {
 func describesRequest(want Asked, got journal.Request) bool {
 	policy := cmp.Or(got.Waived, &journal.Waived{})
 	return cmp.Or(want.Kind, got.Kind) == got.Kind && cmp.Or(want.Step, got.Step) == got.Step && cmp.Or(want.Tool, got.Tool) == got.Tool &&
-		(want.By == nil || slices.Equal(want.By, policy.By)) && (want.Quorum == 0 || want.Quorum == max(policy.Quorum, 1))
+		HasArguments(got.Arguments, want.Arguments) && (want.By == nil || slices.Equal(want.By, policy.By)) && (want.Quorum == 0 || want.Quorum == max(policy.Quorum, 1))
 }
 
 func describesResponse(want, got *journal.Response) bool {
@@ -77,7 +81,7 @@ func (e *Expect) Fit(fields map[string]*value.Field) (err error) {
 		switch field, want := fields[name], e.Fields[name]; {
 		case field == nil:
 			return Unknown("expect.fields", name, slices.Sorted(maps.Keys(fields)))
-		case want == nil, field.Type == value.JSON, field.Type == value.File:
+		case want == nil, patternOf(want) != "", field.Type == value.JSON, field.Type == value.File:
 		case field.Collect:
 			e.Fields[name], err = field.Entries(want)
 		default:
@@ -87,7 +91,7 @@ func (e *Expect) Fit(fields map[string]*value.Field) (err error) {
 			return fault.New(fault.Invalid, "expect.fields.%s: %v", name, err)
 		}
 	}
-	return nil
+	return e.checkPatterns()
 }
 
 // Unknown returns the error for a name under a key of a test that stands for nothing.
@@ -95,39 +99,71 @@ func Unknown(key, name string, known []string) error {
 	return fault.New(fault.Invalid, "%s: the workflow has no %s%s", key, value.Brief(name), value.Suggest(name, known))
 }
 
+// A Check is the verdict on one expectation.
+type Check struct {
+	Name     string   `json:"name"`            // a key of expect, or else a field or a tool
+	Field    bool     `json:"field,omitempty"` // it is a field's
+	Failures []string `json:"failures,omitempty"`
+	// ModelGraded says that a model has given the verdict, for this Reason.
+	ModelGraded bool   `json:"model_graded,omitempty"`
+	Reason      string `json:"reason,omitempty"`
+}
+
 // Verify returns each way in which a run falls short, in words.
 func (e *Expect) Verify(run *machine.Run, calls []machine.Made, requests []journal.Request) (failures []string) {
-	fail := func(format string, args ...any) { failures = append(failures, fmt.Sprintf(format, args...)) }
+	for _, check := range e.Checks(run, calls, requests) {
+		failures = append(failures, check.Failures...)
+	}
+	return failures
+}
+
+// Checks returns a verdict on each thing that is expected. The first is on the status.
+func (e *Expect) Checks(run *machine.Run, calls []machine.Made, requests []journal.Request) (checks []Check) {
+	begin := func(name string, expected bool) bool {
+		if expected {
+			checks = append(checks, Check{Name: name})
+		}
+		return expected
+	}
+	fail := func(format string, args ...any) {
+		last := &checks[len(checks)-1]
+		last.Failures = append(last.Failures, fmt.Sprintf(format, args...))
+	}
 	want := cmp.Or(journal.Status(value.Fold(string(e.Status))), journal.Succeeded)
 	if e.Status == "" && e.Error != "" {
 		want = journal.Failed
 	}
-	if run.Status != want {
+	if begin("status", true) && run.Status != want {
 		fail("status: got %s, want %s%s", run.Status, want, why(run))
 	}
-	if path := Path(run); e.Path != nil && !slices.Equal(path, e.Path) {
+	if path := Path(run); begin("path", e.Path != nil) && !slices.Equal(path, e.Path) {
 		fail("path: got %s\n      want %s", strings.Join(path, " → "), strings.Join(e.Path, " → "))
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Fields)) {
+		checks = append(checks, Check{Name: name, Field: true})
 		if got := run.Fields[name]; !same(got, e.Fields[name]) {
 			fail("field %s: got %s, want %s", name, brief(got), brief(e.Fields[name]))
 		}
 	}
-	if answer := text(run.Answer); e.Answer != nil && strings.TrimSpace(answer) != strings.TrimSpace(*e.Answer) {
+	switch answer := text(run.Answer); {
+	case !begin("answer", e.Answer != nil || e.AnswerContains+e.AnswerMatches != ""):
+	case e.Answer != nil && strings.TrimSpace(answer) != strings.TrimSpace(*e.Answer):
 		fail("answer: got %s, want %s", brief(answer), brief(*e.Answer))
-	} else if !strings.Contains(answer, e.AnswerContains) {
+	case !strings.Contains(answer, e.AnswerContains):
 		fail("answer: got %s, which lacks %s", brief(answer), brief(e.AnswerContains))
+	case !matches(answer, e.AnswerMatches):
+		fail("answer: got %s, which does not match %s", brief(answer), brief(e.AnswerMatches))
 	}
-	if !strings.Contains(text(run.Reason), e.Reason) {
+	if begin("reason", e.Reason != "") && !strings.Contains(text(run.Reason), e.Reason) {
 		fail("reason: got %s, which lacks %s", brief(text(run.Reason)), brief(e.Reason))
 	}
-	if err := run.Error; e.Error != "" && (err == nil || err.Code != e.Error && !strings.Contains(err.Message, e.Error)) {
+	if err := run.Error; begin("error", e.Error != "") && (err == nil || err.Code != e.Error && !strings.Contains(err.Message, e.Error)) {
 		fail("error: got %s, want %s", cmp.Or(strings.TrimPrefix(why(run), ": "), "none"), brief(e.Error))
 	}
-	if e.Response != nil && !describesResponse(e.Response, run.Response) {
+	if begin("response", e.Response != nil) && !describesResponse(e.Response, run.Response) {
 		fail("response: got %s, want %s", brief(run.Response), brief(e.Response))
 	}
-	if e.Calls != nil {
+	if begin("calls", e.Calls != nil) {
 		lacking, extra := unpaired(e.Calls, made(calls), describesCall)
 		for _, call := range lacking {
 			fail("calls: none like %s", brief(call))
@@ -136,20 +172,29 @@ func (e *Expect) Verify(run *machine.Run, calls []machine.Made, requests []journ
 			fail("calls: %s also called %s with %s", call.Step, call.Tool, brief(call.Arguments))
 		}
 	}
-	if e.Requests != nil {
+	if begin("called", e.Called != nil) {
+		lacking, _ := unpaired(e.Called, made(calls), describesCall)
+		for _, call := range lacking {
+			fail("called: none like %s", brief(call))
+		}
+	}
+	if begin("requests", e.Requests != nil) {
 		lacking, extra := unpaired(e.Requests, requests, describesRequest)
 		for _, r := range lacking {
 			fail("requests: none like %s", value.Encode(r))
 		}
 		for _, r := range extra {
-			policy := ""
+			about := ""
 			if r.Waived != nil {
-				policy = " with " + brief(r.Waived)
+				about = " with " + brief(r.Waived)
 			}
-			fail("requests: %s also opened a request of kind %s%s", r.Step, r.Kind, policy)
+			if r.Tool != "" {
+				about += ", for " + r.Tool + " " + brief(r.Arguments)
+			}
+			fail("requests: %s also opened a request of kind %s%s", r.Step, r.Kind, about)
 		}
 	}
-	return failures
+	return checks
 }
 
 // made returns the calls that reached their tool or its mock.
@@ -158,18 +203,27 @@ func made(calls []machine.Made) []machine.Made {
 }
 
 func describesCall(want, got machine.Made) bool {
-	for name, v := range want.Arguments {
-		if !same(got.Arguments[name], v) {
+	return HasArguments(got.Arguments, want.Arguments) &&
+		cmp.Or(want.Tool, got.Tool) == got.Tool && cmp.Or(want.Step, got.Step) == got.Step && cmp.Or(want.Status, got.Status) == got.Status
+}
+
+// HasArguments reports whether a call's arguments include the wanted ones.
+func HasArguments(got, want map[string]any) bool {
+	for name, v := range want {
+		if !same(got[name], v) {
 			return false
 		}
 	}
-	return cmp.Or(want.Tool, got.Tool) == got.Tool && cmp.Or(want.Step, got.Step) == got.Step && cmp.Or(want.Status, got.Status) == got.Status
+	return true
 }
 
 // same lets a text be expected as YAML reads it without quotes, and no entries as an empty list.
 func same(got, want any) bool {
 	if list, ok := want.([]any); ok && got == nil {
 		return len(list) == 0
+	}
+	if pattern := patternOf(want); pattern != "" {
+		return got != nil && matches(value.Format(got), pattern)
 	}
 	_, isText := got.(string)
 	return value.Equal(got, want) || isText && want != nil && got == value.Format(want)

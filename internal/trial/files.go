@@ -1,10 +1,15 @@
 package trial
 
 import (
+	"cmp"
+	"encoding/base64"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"pawl/internal/journal"
+	"pawl/internal/value"
 )
 
 // FileKey is the one key of an object that stands for a file in a tool's mock.
@@ -49,4 +54,44 @@ func ReplaceInResults(mocks journal.Mocks, replace func(map[string]any) any) *jo
 		}
 	}
 	return &mocks
+}
+
+// LoadFiles puts the files that a test names in the place of their paths, and returns its mail.
+func (t *Test) LoadFiles(fields map[string]*value.Field, read func(path string) ([]byte, error)) (mail []byte, err error) {
+	upload := func(given any) any {
+		name, isPath := given.(string)
+		if !isPath || name == "" {
+			return given
+		}
+		data, unread := read(name)
+		err = cmp.Or(err, unread)
+		return map[string]any{"name": path.Base(strings.ReplaceAll(name, `\`, "/")), "content": base64.StdEncoding.EncodeToString(data)}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Input)) {
+		switch entries, isList := t.Input[name].([]any); {
+		case fields[name] == nil || fields[name].Type != value.File:
+		case !isList:
+			t.Input[name] = upload(t.Input[name])
+		default:
+			for i := range entries {
+				entries[i] = upload(entries[i])
+			}
+			if len(entries) == 1 && !fields[name].Collect {
+				t.Input[name] = entries[0]
+			}
+		}
+	}
+	t.Mocks = *ReplaceInResults(t.Mocks, func(object map[string]any) any {
+		if _, isPath := object[FileKey].(string); !isPath {
+			return nil
+		}
+		return map[string]any{FileKey: upload(object[FileKey])}
+	})
+	switch {
+	case t.Mail == "" || err != nil:
+		return nil, err
+	case strings.Contains(t.Mail, "\n"): // no path has a line break, and every mail has
+		return []byte(t.Mail), nil
+	}
+	return read(t.Mail)
 }

@@ -44,10 +44,11 @@ type Suite struct {
 type Test struct {
 	Name  string         `json:"name"`
 	Input map[string]any `json:"input,omitempty"`
-	Mail  string         `json:"mail,omitempty"` // a file
+	Mail  string         `json:"mail,omitempty"` // a file, or its text
 	Course
 	Mocks  journal.Mocks `json:"mocks,omitzero"`
 	Expect Expect        `json:"expect"`
+	Judge  string        `json:"judge,omitempty"` // a criterion in words, which only an evaluation grades
 
 	Line int `json:"-"`
 }

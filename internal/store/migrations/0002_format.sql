@@ -173,3 +173,15 @@ CREATE TABLE gateways (name TEXT PRIMARY KEY, settings BYTEA NOT NULL, saved_by 
 -- The runs that are outside agents' calls. Equal calls of one caller have one digest, and are numbered.
 CREATE TABLE gateway_calls (run TEXT PRIMARY KEY, caller TEXT NOT NULL, digest TEXT NOT NULL, number BIGINT NOT NULL, told_at BIGINT, UNIQUE (digest, number));
 CREATE INDEX gateway_calls_by_caller ON gateway_calls (caller, run);
+
+-- Evaluations. Each keeps its programs through file_uses, under its own id. A round begins with each resumption.
+CREATE TABLE evaluations (
+    id TEXT PRIMARY KEY, workflow TEXT NOT NULL, status TEXT NOT NULL, round BIGINT NOT NULL, owner TEXT NOT NULL, updated_at BIGINT NOT NULL,
+    plan BYTEA NOT NULL, results BYTEA); -- results is NULL unless it has finished
+CREATE INDEX evaluations_by_workflow ON evaluations (workflow, id);
+CREATE INDEX evaluations_running ON evaluations (id) WHERE status = 'running';
+CREATE TABLE evaluation_cases (evaluation TEXT NOT NULL, number BIGINT NOT NULL, name TEXT NOT NULL, data BYTEA NOT NULL, PRIMARY KEY (evaluation, number));
+CREATE TABLE evaluation_scores (
+    evaluation TEXT NOT NULL, number BIGINT NOT NULL, candidate BIGINT NOT NULL, outcome TEXT NOT NULL, data BYTEA NOT NULL, PRIMARY KEY (evaluation, number, candidate));
+ALTER TABLE runs ADD COLUMN evaluation TEXT NOT NULL DEFAULT '';
+CREATE INDEX runs_by_evaluation ON runs (evaluation) WHERE evaluation <> '';
