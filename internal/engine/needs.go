@@ -21,7 +21,7 @@ type Need struct {
 	Name string `json:"name"`
 	// State is demo for a service that a stand-in plays, which is enough for a test run.
 	State string `json:"state" enum:"ready,demo,missing"`
-	Why   string `json:"why,omitempty"` // it is missing
+	Why   string `json:"why,omitempty"` // it is missing, or what its demo cannot do
 }
 
 // The states of a need.
@@ -48,7 +48,7 @@ func (e *Engine) Needs(ctx context.Context, s *Snapshot, w *workflow.Workflow) (
 		needs = append(needs, NewNeed("model", name, s.Models.Ready(name)))
 	}
 	for _, service := range slices.Sorted(maps.Keys(tools)) {
-		if need, outside := s.serviceNeed(ctx, w, service, tools[service]); outside {
+		if need, outside := e.serviceNeed(ctx, s, w, service, tools[service]); outside {
 			needs = append(needs, need)
 		}
 	}
@@ -71,12 +71,16 @@ func (e *Engine) Needs(ctx context.Context, s *Snapshot, w *workflow.Workflow) (
 }
 
 // serviceNeed reports too whether the service is one that has to be set up at all.
-func (s *Snapshot) serviceNeed(ctx context.Context, w *workflow.Workflow, service string, operations []string) (_ Need, outside bool) {
+func (e *Engine) serviceNeed(ctx context.Context, s *Snapshot, w *workflow.Workflow, service string, operations []string) (_ Need, outside bool) {
 	if service == "flow" || service == workflowService {
 		return Need{}, false
 	}
 	if s.Catalog.Demo(service) {
-		return Need{Kind: "service", Name: service, State: NeedDemo}, true
+		need := Need{Kind: "service", Name: service, State: NeedDemo}
+		if service == mail.Name && e.demo == nil {
+			need.Why = "a demo mailbox serves for test runs, and publishing needs a real account"
+		}
+		return need, true
 	}
 	if accounts, err := s.Catalog.Accounts(service); err == nil && accounts == nil { // one of Pawl's own
 		return Need{}, false

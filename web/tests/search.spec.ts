@@ -60,6 +60,7 @@ test("one search adds steps, tools and triggers, and connects what they lack", a
 
   await test.step("the keyboard adds a tool of an app that is connected on the way, and a trigger", async () => {
     await page.keyboard.press("n");
+    await expect(d.top).toHaveAccessibleName("New step after Trigger");
     await page.keyboard.type("slack send");
     await expect(page.getByRole("option", { selected: true })).toContainText("Not connected");
     await expectAccessible(page);
@@ -81,7 +82,11 @@ test("one search adds steps, tools and triggers, and connects what they lack", a
   await test.step("pasted steps bring what they use, and join nothing that merely has the same name", async () => {
     const money = [{ tool: "shop.refund", limits: { amount: { at_most: 50 } } }, "flow.look"];
     const look = { description: "Looks.", steps: { nap: { wait: "0s" } }, result: "seen" };
-    const steps = { help: { agent: "Help.", tools: ["money"], next: "last" }, route: { condition: "", rules: [{ when: "{{ true }}", next: "last" }] }, last: { wait: "1s" } };
+    const steps = {
+      help: { agent: "Help.", tools: ["money"], next: "last" },
+      route: { condition: "", rules: [{ when: "{{ true }}", next: "last" }] },
+      last: { wait: "1s" },
+    };
     await pawl.save("from", JSON.stringify({ toolsets: { money }, flows: { look }, steps }));
     const own = "toolsets:\n  money: [shop.get_order]  # reads\nsteps:\n  last: {agent: Look., tools: [money]}\n";
     await pawl.save("to", own);
@@ -97,7 +102,11 @@ test("one search adds steps, tools and triggers, and connects what they lack", a
     expect(await documentOf(pawl, "to")).toEqual({
       toolsets: { money: ["shop.get_order"], money_2: money },
       flows: { look },
-      steps: { last: { agent: "Look.", tools: ["money"] }, help: { agent: "Help.", tools: ["money_2"] }, route: { condition: "", rules: [{ when: "{{ true }}" }] } },
+      steps: {
+        last: { agent: "Look.", tools: ["money"] },
+        help: { agent: "Help.", tools: ["money_2"] },
+        route: { condition: "", rules: [{ when: "{{ true }}" }] },
+      },
     });
     await expect(page.getByText("No target")).toBeVisible();
     expect(await sourceOf(pawl, "to")).toContain("money: [shop.get_order]  # reads\n");

@@ -60,7 +60,7 @@ export function StepSearch({ edits, spot, onMake, onClose }: Props) {
     <Search
       title={`${task ? "New task" : "New step"}${from ? ` after ${nameOf(from)}` : within ? ` in ${nameOf(within)}` : ""}`}
       hint="Search steps, tools and triggers"
-      placeholder="Search, such as email, spreadsheet or loop"
+      placeholder="Such as email, spreadsheet or if"
       entries={canvas.plan ? steps : [...steps, ...types, ...events, ...tools, ...connecting]}
       onClose={onClose}
       {...state}

@@ -34,9 +34,10 @@ export class Edits {
 
   private deps = (task: Path) => [...this.inFile(task), "deps"];
 
-  /** Where a step goes that is asked for by no path: on the one path that leads nowhere yet, or else loose. */
+  /** Where a step goes that is asked for by no path: before the end if only one path leads there, or else loose. */
   get openEnd(): Spot {
-    const open = this.canvas.ways.filter(({ within, target, kind }) => !within && !target && kind === "plain");
+    const ends = new Set(this.canvas.stops.flatMap(({ id, kind }) => (kind === "end" ? id : [])));
+    const open = this.canvas.ways.filter(({ within, to, kind }) => !within && ends.has(to) && kind === "plain");
     return open[0] && open.length === 1 ? { way: open[0] } : {};
   }
 

@@ -4,7 +4,7 @@ import { Link } from "react-router";
 import type { Schema } from "@/api";
 import { type Form, useForms } from "@/connections/connection";
 import { type Role, useMe } from "@/session/me";
-import { labelOf } from "@/ui";
+import { labelOf, messageOf } from "@/ui";
 
 export type Need = Schema<"Need">;
 
@@ -38,6 +38,11 @@ const states = {
   missing: { icon: IconAlertTriangle, color: "orange", word: "missing" },
 };
 
+function aboutOf({ kind, state, why }: Need) {
+  if (why && (kind === "service" || kind === "inbox")) return messageOf(why);
+  return state === "demo" ? "A demo stands in for it" : looks[kind].about;
+}
+
 const keyOf = ({ kind, name }: Need) => `${kind} ${name}`;
 
 /** A need in a word or two, with its state. */
@@ -60,13 +65,13 @@ type Props = { needs: Need[]; onConnect: (form?: Form) => void };
 /** Lists needs, each that is not met with the way to meet it. */
 export function Needs({ needs, onConnect }: Props) {
   return (
-    <Stack component="ul" aria-label="What it needs" gap="xs" m={0} p={0}>
+    <Stack component="ul" aria-label="What it needs" gap="xs" fz="sm" m={0} p={0}>
       {needs.map((need) => (
         <Group component="li" key={keyOf(need)} justify="space-between" wrap="nowrap">
           <div>
             <NeedTag need={need} />
             <Text size="xs" c="dimmed">
-              {need.state === "demo" ? "A demo stands in for it, which is enough to try the example" : looks[need.kind].about}
+              {aboutOf(need)}
             </Text>
           </div>
           {need.state !== "ready" && <Remedy need={need} onConnect={onConnect} />}
