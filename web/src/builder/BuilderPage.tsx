@@ -11,7 +11,7 @@ import { useTestProgress } from "@/canvas/progress";
 import { DesignChat } from "@/design";
 import { EditDialog, type Staged, stage } from "@/dialogs";
 import { DraftProvider, type Op, useDraft } from "@/draft";
-import { useOpened } from "@/kept";
+import { Keep, useOpened } from "@/kept";
 import { EmptyState, Loading, notifyError } from "@/ui";
 import { ContextPanel } from "./ContextPanel";
 import { Editor, type EditorHandle, isFree } from "./Editor";
@@ -133,7 +133,9 @@ function Builder() {
           {panel === "problems" && <ProblemsPanel onLine={showLine} onPart={view === "canvas" ? mend : undefined} />}
         </Tabs.Panel>
         <Tabs.Panel value="test">
-          <TestPanel shown={panel === "test"} onWatch={setWatched} onProblems={() => setPanel("problems")} />
+          <Keep name={`test ${workflow.id}`}>
+            <TestPanel shown={panel === "test"} onWatch={setWatched} onProblems={() => setPanel("problems")} />
+          </Keep>
         </Tabs.Panel>
         <Tabs.Panel value="chat">
           <DesignChat />

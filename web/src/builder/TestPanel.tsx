@@ -6,10 +6,11 @@ import { Link } from "react-router";
 import { api, type Schema, toJSON } from "@/api";
 import { type Canvas, nameOf } from "@/canvas/graph";
 import { useDraft } from "@/draft";
+import { useKeptEntries } from "@/kept";
 import { Activity } from "@/runs/Activity";
 import { type Entry, ended, type Run } from "@/runs/journal";
 import { useRun } from "@/runs/useRun";
-import { Aside, type Entries, ErrorNote, FieldsForm, Loaded, notifyError, plural, StatusBadge, unplaced, valuesOf } from "@/ui";
+import { Aside, ErrorNote, FieldsForm, Loaded, notifyError, plural, StatusBadge, unplaced, valuesOf } from "@/ui";
 import { type AgentMock, agentReply, firstRequest, lastInput, outputsOf, requestMock, type ToolMock, toolReply, toolsOf } from "./mocks";
 import { TestChat } from "./TestChat";
 
@@ -22,7 +23,7 @@ const unmocked: AgentMock = { on: false, answer: "", entries: {} };
 /** Starts test runs of the draft. It keeps its input and mocks while other panels are shown. */
 export function TestPanel({ shown, onWatch, onProblems }: Props) {
   const { name, workflow, canvas, document, diagnostics, form, reload } = useDraft();
-  const [entries, setEntries] = useState<Entries>({});
+  const [entries, setEntries] = useKeptEntries("entries");
   const [toolMocks, setToolMocks] = useState(new Map<string, ToolMock>());
   const [agentMocks, setAgentMocks] = useState(new Map<string, AgentMock>());
   const [request, setRequest] = useState(firstRequest);

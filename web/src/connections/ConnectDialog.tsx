@@ -2,7 +2,7 @@ import { Alert, Button, Group, Modal, Stack, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
 import { api, useApi } from "@/api";
-import { useKept } from "@/kept";
+import { Keep, useForget, useKept } from "@/kept";
 import { ErrorNote, formatList, notify, notifyError, useMinWidth } from "@/ui";
 import { type Connection, type Form, refreshConnections, type Section } from "./connection";
 import { accountsIn } from "./draft";
@@ -37,7 +37,20 @@ const uses: Record<Section, string> = {
 
 const focusFault = (form: HTMLFormElement | null) => form?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
 
-export function ConnectDialog({ form: chosen, connection, back, onSaved, onClose }: Props) {
+export function ConnectDialog(props: Props) {
+  return (
+    <Keep name={`connection ${props.form.id} ${props.connection?.name}`}>
+      <Dialog {...props} />
+    </Keep>
+  );
+}
+
+function Dialog({ form: chosen, connection, back, onSaved, onClose: close }: Props) {
+  const forgetTyped = useForget();
+  function onClose() {
+    forgetTyped();
+    close();
+  }
   const { section } = chosen;
   const draft = useDraft(chosen, connection?.settings);
   const { form, settings } = draft;

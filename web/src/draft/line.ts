@@ -7,7 +7,7 @@ export const silence = new Problem("The server does not answer.", "unavailable")
 
 /** Makes a call again and again until the server answers it. */
 export class Line {
-  /** A closed line gives up at the first failure, since the next try might be made in another user's session. */
+  /** A closed line sends nothing more, since that might be in another user's session. */
   closed = false;
   private attempt = new AbortController();
   private timer?: ReturnType<typeof setTimeout>;
@@ -19,11 +19,12 @@ export class Line {
 
   async insist<T>(call: (signal: AbortSignal) => Promise<T>): Promise<T> {
     for (let tries = 0, patience = firstPatience; ; tries++) {
+      if (this.closed) throw silence;
       const signal = this.limit(patience);
       try {
         return await call(signal);
       } catch (error) {
-        if (this.closed || !(signal.aborted || hasCode(error, "unavailable"))) throw signal.aborted ? silence : error;
+        if (!signal.aborted && !hasCode(error, "unavailable")) throw error;
         if (tries > 0 || signal.aborted) this.onTrouble(signal.aborted ? silence : (error as Problem));
       } finally {
         clearTimeout(this.timer);
@@ -31,7 +32,6 @@ export class Line {
       // The server may only be slow.
       if (signal.aborted) patience *= 2;
       else await new Promise((resume) => this.limit(Math.min(500 * tries, longestPause)).addEventListener("abort", resume));
-      if (this.closed) throw silence;
     }
   }
 

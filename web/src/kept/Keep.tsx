@@ -6,13 +6,21 @@ import { keep, recall } from "./storage";
 class Form {
   values: Record<string, unknown>;
 
-  constructor(private key: string) {
+  constructor(
+    private key: string,
+    private outer?: Form,
+  ) {
     this.values = recall(key) ?? {};
   }
 
   put(name: string, value: unknown, changed: boolean) {
     this.values[name] = value;
-    if (changed) keep(this.key, this.values);
+    if (changed) this.store();
+  }
+
+  private store() {
+    keep(this.key, this.values);
+    this.outer?.store();
   }
 
   forget = () => {
@@ -25,7 +33,8 @@ const FormContext = createContext<Form | undefined>(undefined);
 
 /** Keeps the unsaved values of the form within it, under a name that no other form has. */
 export function Keep({ name, children }: { name: string; children: ReactNode }) {
-  const form = useMemo(() => new Form(name), [name]);
+  const outer = use(FormContext);
+  const form = useMemo(() => new Form(name, outer), [name, outer]);
   return (
     <FormContext key={name} value={form}>
       {children}

@@ -8,6 +8,7 @@ import type { Form } from "@/connections/connection";
 import { Gallery } from "@/connections/Gallery";
 import { describeKind } from "@/dialogs/kinds";
 import { triggers } from "@/dialogs/triggers";
+import { useKept, useOpened } from "@/kept";
 import { searchOver } from "@/search/rank";
 import { Aside, ErrorNote, FormModal, plural, SearchInput } from "@/ui";
 import { builderOf, TriggerLabel } from "./looks";
@@ -29,7 +30,7 @@ export function Examples() {
   const { data, error } = useApi("GET /examples");
   const [search, setSearch] = useState("");
   const [readyOnly, setReadyOnly] = useState(false);
-  const [chosen, choose] = useState<{ name?: string }>();
+  const [chosen, choose, keeping] = useOpened<{ name?: string }>("workflow");
   const all = data?.examples ?? [];
   const found = search.trim() ? searchOver(all.map(searchable))(search).map(({ example }) => example) : all;
   const shown = found.filter((example) => !readyOnly || isReady(example));
@@ -60,7 +61,7 @@ export function Examples() {
       <Text role="status" size="sm" c="dimmed" mt="sm">
         {data && shown.length === 0 && "No example matches."}
       </Text>
-      {chosen && <Naming example={all.find(({ name }) => name === chosen.name)} onClose={() => choose(undefined)} />}
+      {chosen && keeping(<Naming example={all.find(({ name }) => name === chosen.name)} onClose={() => choose(undefined)} />)}
     </>
   );
 }
@@ -107,7 +108,7 @@ function Start({
 /** Asks for the new workflow's name, and offers to connect what its example lacks. */
 function Naming({ example, onClose }: { example?: Example; onClose: () => void }) {
   const navigate = useNavigate();
-  const [name, setName] = useState(example?.name ?? "");
+  const [name, setName] = useKept("name", example?.name ?? "");
   const [connecting, connect] = useState<{ form?: Form }>();
   const connections = useApi("GET /services", undefined, { enabled: Boolean(example) });
   const back = () => connect(undefined);
