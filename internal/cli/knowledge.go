@@ -28,7 +28,15 @@ func knowledgeCommand(e *env) *cobra.Command {
 	})
 	search.Flags().Uint16Var(&limit, "limit", 5, "at most `N` passages")
 	var ifNoneMatch string
-	add := command("add NAME FILE…", "Add or replace files, or the documents in folders", func(ctx context.Context, args []string) error {
+	add := command("add NAME [FILE…]", "Make a collection, and add or replace files or the documents in folders", func(ctx context.Context, args []string) error {
+		if len(args) == 1 {
+			e.keepData()
+			made, err := call(ctx, e, api.PutKnowledge, app.CollectionInput{Name: args[0], Guard: app.Guard{IfNoneMatch: ifNoneMatch}})
+			if err != nil {
+				return err
+			}
+			return e.print(made, func() { e.out.Say("The collection " + made.Name + " is ready for documents.") })
+		}
 		return e.addKnowledge(ctx, args, ifNoneMatch)
 	})
 	return group("knowledge", "Keep the documents that agents search",

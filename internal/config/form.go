@@ -124,6 +124,7 @@ func Described(settings []Setting) []Setting {
 	for i, s := range all {
 		if shared := named(common, s.Name); shared.Type != "" || shared.Within != nil {
 			shared.Required, shared.Advanced = s.Required, shared.Advanced || s.Advanced
+			shared.Label, shared.Help = cmp.Or(s.Label, shared.Label), cmp.Or(s.Help, shared.Help)
 			s = shared
 		}
 		s.Secret = s.Secret || secret.IsCredential(s.Name)

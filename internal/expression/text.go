@@ -83,7 +83,7 @@ func writer(write func(any) string) form {
 func fromBase64(_ *evaluator, args []any) (any, error) {
 	data, err := base64.StdEncoding.DecodeString(args[0].(string))
 	if err != nil || !utf8.Valid(data) {
-		return nil, fmt.Errorf("%s is not UTF-8 text in Base64", value.Brief(args[0]))
+		return nil, fmt.Errorf("%s is not UTF-8 text in Base64; to make a file of it, give it to data.write as base64", value.Brief(args[0]))
 	}
 	return string(data), nil
 }

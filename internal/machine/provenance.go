@@ -106,7 +106,7 @@ func (m *Machine) isInput(w journal.Write) bool {
 }
 
 var upToPath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*(?:https?://)?(?:[^/?#{]|\{\{[^{}]*\}\})+[/?#]`)
+	return regexp.MustCompile(`^\s*(?:https?://)?(?:[^/?#{]|\{\{[^{}]*\}\})+[/?#]|^/`)
 })
 
 // host returns the host of a URL, if nothing marked goes into that part of it.

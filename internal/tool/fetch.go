@@ -61,7 +61,7 @@ func (b *Binding) pinsHost(arguments map[string]any) bool {
 	switch {
 	case host != "" && host == b.Host, slices.ContainsFunc(tests, func(t Test) bool { return t.Op == value.Is || t.Op == value.OneOf }):
 		return true
-	case host == "" || tests == nil:
+	case host == "" || host == OwnHost || tests == nil:
 		return false
 	}
 	start := strings.Index(address, "://") + len("://")
@@ -96,9 +96,15 @@ func neighbour(c byte) (string, bool) {
 	return "", false
 }
 
+// OwnHost is the Host of a path alone, which goes to the service's own address.
+const OwnHost = "/"
+
 // Host returns the host and port of a URL, or "" if it is none or names a user.
 func Host(address string) string {
-	u, err := url.Parse(strings.TrimSpace(address))
+	if address = strings.TrimSpace(address); strings.HasPrefix(address, "/") && !strings.HasPrefix(address, "//") {
+		return OwnHost
+	}
+	u, err := url.Parse(address)
 	if err != nil || u.User != nil || u.Scheme == "" {
 		return ""
 	}

@@ -40,7 +40,7 @@ type claim struct {
 	body []byte
 }
 
-// proofs has a row for each of workflow.Proofs, and for the two that take a name.
+// proofs has a row for each of workflow.Proofs, and for those that take a name.
 var proofs = map[string]proof{
 	"stripe": {
 		headers: []string{"Stripe-Signature"}, signs: true,
@@ -104,6 +104,10 @@ var proofs = map[string]proof{
 	"basic": {headers: []string{"Authorization"}, fits: func(p *claim, secret string) bool {
 		user, password, ok := (&http.Request{Header: p.Header}).BasicAuth()
 		return ok && among([]string{user + ":" + password, password}, secret)
+	}},
+	"hmac": {signs: true, fits: func(p *claim, secret string) bool {
+		signature, given := sign(sha256.New, secret, "", p.body), strings.TrimPrefix(p.text, "sha256=")
+		return same(strings.ToLower(given), hex.EncodeToString(signature)) || same(given, base64.StdEncoding.EncodeToString(signature))
 	}},
 	"header": {fits: func(p *claim, secret string) bool { return same(p.text, secret) }},
 	"query": {fits: func(p *claim, secret string) bool { // the + of base64 is often pasted unescaped

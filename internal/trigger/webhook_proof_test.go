@@ -67,9 +67,23 @@ func TestProofsAgreeWithTheVendorsSDKs(t *testing.T) {
 }
 
 func TestEveryWordOfVerifyHasAProof(t *testing.T) {
-	for _, name := range append([]string{workflow.InHeader, workflow.InQuery}, workflow.Proofs...) {
+	for _, name := range append([]string{workflow.InHeader, workflow.InQuery, workflow.ByHMAC}, workflow.Proofs...) {
 		if proofs[name].fits == nil {
 			t.Errorf("%s has none", name)
+		}
+	}
+}
+
+// The key, the body and the signature are the second case of RFC 4231.
+func TestAnyVendorsHMAC(t *testing.T) {
+	const inHex = "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843"
+	for signature, fits := range map[string]bool{
+		inHex: true, "sha256=" + strings.ToUpper(inHex): true, "W9zBRr9gdU5qBCQmCJV1x1oAPwidJzmDnexYuWTsOEM=": true,
+		inHex[:62]: false, "Jefe": false, "sha256=": false, "": false,
+	} {
+		p := Post{Header: http.Header{"Linear-Signature": {signature}}, Body: func() ([]byte, error) { return []byte("what do ya want for nothing?"), nil }}
+		if _, _, err := verify(workflow.Trigger{Verify: workflow.ByHMAC, VerifyName: "Linear-Signature"}, p, []string{"Jefe"}); (err == nil) != fits {
+			t.Errorf("%q: %v", signature, err)
 		}
 	}
 }

@@ -44,6 +44,6 @@ func holdsProof(t workflow.Trigger, header string) bool {
 			return true
 		}
 	}
-	return t.Verify == workflow.InHeader && is(t.VerifyName) ||
+	return t.Verify != workflow.InQuery && is(t.VerifyName) ||
 		slices.ContainsFunc(credentialHeaders, func(part string) bool { return strings.Contains(header, part) })
 }

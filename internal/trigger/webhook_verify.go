@@ -41,7 +41,7 @@ func proofOf(t workflow.Trigger, p Post, secrets []string) (proof, *claim) {
 	case workflow.InQuery:
 		c.text = p.query().Get(t.VerifyName)
 		return by, c
-	case workflow.InHeader:
+	case workflow.InHeader, workflow.ByHMAC:
 		by.headers = []string{t.VerifyName}
 	case "":
 		for _, name := range usualProofs {

@@ -66,7 +66,7 @@ type Trigger struct {
 	Via     string   `json:"via,omitempty"`
 
 	OldSecret  string   `json:"old_secret,omitempty"`
-	Verify     string   `json:"verify,omitempty"`      // one of Proofs, InHeader or InQuery
+	Verify     string   `json:"verify,omitempty"`      // one of Proofs, InHeader, InQuery or ByHMAC
 	VerifyName string   `json:"verify_name,omitempty"` // of that header or parameter
 	Methods    []string `json:"methods,omitempty"`
 

@@ -15,14 +15,19 @@ const Webhook TriggerType = "webhook"
 // Proofs are the words that verify takes.
 var Proofs = []string{"stripe", "slack", "shopify", "svix", "twilio", "jira", "github", "bearer", "basic"}
 
-// The keys that verify takes in their place, each with the name under which the secret itself comes.
+// The keys that verify takes in their place, each with the name under which the secret or its signature comes.
 const (
 	InHeader = "header"
 	InQuery  = "query"
+	ByHMAC   = "hmac"
 )
 
 var (
-	verifyKeys  = Keys{{Name: InHeader, about: "The header that holds the secret."}, {Name: InQuery, about: "The query parameter that holds the secret."}}
+	verifyKeys = Keys{
+		{Name: InHeader, about: "The header that holds the secret."},
+		{Name: InQuery, about: "The query parameter that holds the secret."},
+		{Name: ByHMAC, about: "The header that holds the body's HMAC-SHA256, in hex or Base64."},
+	}
 	hookMethods = []string{"GET", "POST", "PUT", "PATCH", "DELETE"}
 )
 
@@ -80,17 +85,21 @@ func (p *parser) verify(s slot) (proof, name string) {
 			p.report(s.place(), codeBadValue, "verify needs the name under which the secret comes: write {%s: NAME}", s.Text)
 			return "", ""
 		}
+		if s.is(syntax.Text) && !slices.Contains(Proofs, strings.ToLower(s.Text)) {
+			p.report(s.place(), codeBadValue, "verify must be %s, not %s; for another sender, write {hmac: HEADER}, {header: NAME} or {query: NAME}", either(Proofs), short(s.Text))
+			return "", ""
+		}
 		return word(p, s, "", Proofs...), ""
 	}
 	if !p.keys(s, "verify", verifyKeys) {
 		return "", ""
 	} else if len(s.Entries) != 1 {
-		p.report(s.place(), codeBadValue, "verify takes either {header: NAME} or {query: NAME}")
+		p.report(s.place(), codeBadValue, "verify takes one of {hmac: HEADER}, {header: NAME} and {query: NAME}")
 		return "", ""
 	}
 	place := slotOf(s.Entries[0])
 	unfit := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) }
-	if name = p.needName(place); place.name == InHeader && strings.ContainsFunc(name, unfit) {
+	if name = p.needName(place); place.name != InQuery && strings.ContainsFunc(name, unfit) {
 		p.wrong(place, "a header's name alone, such as X-Api-Key")
 	}
 	return place.name, name

@@ -136,13 +136,7 @@ func instantIn(args []any) (any, error) {
 }
 
 // decode reads Base64 in either alphabet, with or without padding.
-func decode(v any) ([]byte, error) {
-	data, err := base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/", "=", "").Replace(textOf(v)))
-	if err != nil {
-		return nil, fmt.Errorf("%s is not Base64", value.Brief(v))
-	}
-	return data, nil
-}
+func decode(v any) ([]byte, error) { return value.DecodeBase64(textOf(v)) }
 
 func (c *call) base64Of(args []any) (any, error) {
 	_, data := c.content(args[0])

@@ -49,6 +49,8 @@ func (w *slackWorkspace) serve(r *request) response {
 	switch method {
 	case "auth.test":
 		return ok(`{"ok": true, "team": "Shop", "user": "pawl", "user_id": "U9"}`)
+	case "chat.getPermalink":
+		return ok(object{"ok": true, "channel": "C2", "permalink": "https://shop.slack.com/archives/C2/p" + strings.ReplaceAll(get("message_ts"), ".", "")})
 	case "conversations.list":
 		return page("channels", []object{
 			{"id": "C1", "name": "general", "created": 1700000000, "topic": object{"value": "All of us"}},
@@ -194,5 +196,9 @@ func TestSlackTriggers(t *testing.T) {
 	same(t, len(s.poll("new_message", `{"channel": "C2", "bots": true}`, nil).Items), `2`)
 	w.messages[0]["user"] = "U9" // the bot's own upload
 	same(t, len(s.poll("new_message", `{"channel": "C2"}`, nil).Items), `0`)
+	w.messages[2]["subtype"], w.messages[2]["reactions"] = "", []any{object{"name": "wave::skin-tone-2", "count": 1}, object{"name": "eyes", "count": 2}}
+	found = s.poll("new_reaction", `{"channel": "C2", "emoji": ":wave:", "days": 1}`, nil)
+	same(t, []any{found.Keys, dig(t, found.Items, "it[0].reactions"), s.last().Query["oldest"]}, `[["1798113601.000100"], ["wave", "eyes"], ["1798027200"]]`)
+	s.gives("message_link", `{"channel": "#orders", "ts": "1798113601.000100"}`, `{"link": "https://shop.slack.com/archives/C2/p1798113601000100"}`)
 	same(t, s.poll("new_channel", `{}`, nil).Keys, `["C1", "C3", "C2"]`)
 }

@@ -4,7 +4,6 @@ package calendar
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/xml"
 	"fmt"
 	"net/http"
@@ -109,13 +108,12 @@ func (s *Service) refusal(reply *attempt.Reply) error {
 // request asks for the calendar, or for a name within it.
 func (s *Service) request(ctx context.Context, method, name string, header http.Header, body string) (*attempt.Reply, error) {
 	url, err := s.setup.Get(ctx, "url")
-	user, userErr := s.setup.Get(ctx, "user")
-	password, passwordErr := s.setup.Get(ctx, "password")
-	if err := cmp.Or(err, userErr, passwordErr); err != nil {
+	basic, basicErr := s.setup.BasicAuth(ctx)
+	if err := cmp.Or(err, basicErr); err != nil {
 		return nil, err
 	}
-	if user != "" {
-		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user+":"+password)))
+	if basic != "" {
+		header.Set("Authorization", basic)
 	}
 	return attempt.Request{
 		Method: method, URL: strings.TrimSuffix(url, "/") + "/" + name, Header: header, Body: []byte(body),

@@ -22,7 +22,7 @@ const (
 	readSchema = `{"type":"object","properties":{
 		"file":{"type":["object","string"],"description":"A file of this run, or its name"},
 		"text":{"description":"The content itself, in place of file"},
-		"format":{"type":"string","enum":["text","csv","xlsx","json","ndjson","yaml","xml","feed","rss","atom","html","zip","mail"],"description":"By default it is told from the file. With text, any document gives its text"},
+		"format":{"type":"string","enum":["text","csv","xlsx","json","ndjson","yaml","xml","feed","rss","atom","html","zip","mail","base64"],"description":"By default it is told from the file. With text, any document gives its text, and with base64 its bytes"},
 		"sheet":{"type":"string","description":"The name of a workbook's sheet; by default the first"},
 		"select":{"type":"string","description":"A CSS selector, for HTML"},
 		"encoding":{"type":"string","description":"Such as windows-1250, for a file that is not UTF-8"},
@@ -37,12 +37,20 @@ const (
 		"rows":{"type":"array","items":{},"description":"A table's rows, each an object by column"},
 		"value":{"description":"Any value, for JSON"},
 		"text":{"type":"string","description":"The file's whole text"},
+		"base64":{"type":"string","description":"The file's bytes in Base64, or a data: URL"},
 		"columns":{` + names + `,"description":"The table's columns, in order; by default all"},
 		"sheet":{"type":"string","description":"The name of the workbook's sheet"},
 		"separator":{"type":"string","enum":[",",";","|","\t"],"description":"Of a CSV file"},
 		"decimal":{"type":"string","enum":[".",","],"description":"The decimal sign of a CSV file"},
 		"for":{"type":"string","enum":["spreadsheet","program"],"description":"What is to open a CSV file, if that is known"}
 		},"required":["name"],"additionalProperties":false}`
+	resizeSchema = `{"type":"object","properties":{
+		"file":{"type":["object","string"],"description":"A file of this run, or its name"},
+		"width":{"type":"integer","minimum":1,"maximum":8000,"description":"The most pixels across"},
+		"height":{"type":"integer","minimum":1,"maximum":8000,"description":"The most pixels down"},
+		"crop":{"type":"boolean","description":"Fills exactly width and height, and cuts off the edges that do not fit"},
+		"name":{"type":"string","minLength":1,"description":"The new file's name, ending in .png or .jpg"}
+		},"required":["file"],"additionalProperties":false}`
 )
 
 type client struct {
@@ -61,7 +69,11 @@ func New(setup *service.Setup) service.Service {
 	}, service.Operation{
 		Name: "write", ReadOnly: true, Derives: true, Run: run(write), Schema: writeSchema,
 		Returns:     `{"file":"file"}`,
-		Description: "Makes a file of this run from rows, a value or a text, and returns it as file. It saves and sends nothing: give the file to a tool that does.",
+		Description: "Makes a file of this run from rows, a value, a text or Base64, and returns it as file. It saves and sends nothing: give the file to a tool that does.",
+	}, service.Operation{
+		Name: "resize", ReadOnly: true, Derives: true, Run: run(c.resize), Schema: resizeSchema,
+		Returns:     `{"file":"file","width":"integer","height":"integer"}`,
+		Description: "Makes a smaller or cropped copy of an image or photo, as PNG or JPEG. Returns file, width and height.",
 	})
 	return c
 }
@@ -73,7 +85,7 @@ func run[Settings any](f func(context.Context, Settings, map[string]any) (map[st
 	return func(ctx context.Context, call tool.Call) tool.Outcome {
 		var settings Settings
 		rest, content := maps.Clone(call.Arguments), map[string]any{}
-		for _, name := range []string{"file", "text", "rows", "value"} {
+		for _, name := range []string{"file", "text", "rows", "value", "base64"} {
 			if v, given := rest[name]; given {
 				content[name] = v
 				delete(rest, name)

@@ -3,6 +3,7 @@ package data
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -40,6 +41,8 @@ func (c *client) read(ctx context.Context, in readSettings, content map[string]a
 		format = f.Format()
 	}
 	switch format {
+	case "base64":
+		return map[string]any{"base64": base64.StdEncoding.EncodeToString(f.Data)}, nil
 	case extract.FormatZIP:
 		files, err := extract.Unzip(f, c.limits.FileBytes)
 		if err != nil {

@@ -30,7 +30,7 @@ var unwritable = []string{".xlsx", ".xlsm", ".xls", ".ods", ".docx", ".doc", ".p
 
 func write(ctx context.Context, in writeSettings, content map[string]any) (map[string]any, error) {
 	if len(content) != 1 {
-		return nil, errors.New("give one of rows, value and text")
+		return nil, errors.New("give one of rows, value, text and base64")
 	}
 	data, err := encode(in, content, service.Columns(ctx))
 	if err != nil {
@@ -41,6 +41,9 @@ func write(ctx context.Context, in writeSettings, content map[string]any) (map[s
 }
 
 func encode(in writeSettings, content map[string]any, known []string) ([]byte, error) {
+	if encoded, isBase64 := content["base64"].(string); isBase64 {
+		return value.DecodeBase64(encoded)
+	}
 	v, isValue := content["value"]
 	if !isValue {
 		v = content["rows"]
@@ -73,5 +76,5 @@ func encode(in writeSettings, content map[string]any, known []string) ([]byte, e
 		}
 		return lines, nil
 	}
-	return nil, errors.New("rows go in a .csv, .tsv or .xlsx file, any value in a .json or .ndjson file, and a text in a text file such as .txt, .md or .html")
+	return nil, errors.New("rows go in a .csv, .tsv or .xlsx file, any value in a .json or .ndjson file, and a text in a text file such as .txt, .md or .html; any other file takes base64")
 }

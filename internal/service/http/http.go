@@ -2,12 +2,14 @@
 package http
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,10 +21,10 @@ import (
 )
 
 const (
-	target = `"url":{"type":"string","format":"uri","description":"The whole address, starting with https:// or http://"},
-		"headers":{"type":"object","additionalProperties":{"type":["string","number","boolean"]},"description":"Request headers, by name"},
+	commonParameters = `"headers":{"type":"object","additionalProperties":{"type":["string","number","boolean"]},"description":"Request headers, by name"},
 		"as_file":{"type":"boolean","description":"Returns the body as a file with its exact bytes, to be saved or sent on"}`
-	returns = " Returns status, headers and body; a JSON body is parsed. A status of 400 or more is an error."
+	bodyParameter = `"body":{"description":"Text is sent as it is, and so is ` + service.FileArgument + `. An object with such files among its values is sent as a multipart form. Anything else is sent as JSON, or as a form if the Content-Type header says so"}`
+	returns       = " Returns status, headers and body; a JSON body is parsed. A status of 400 or more is an error."
 )
 
 type client struct {
@@ -34,21 +36,59 @@ type client struct {
 // New returns the service for an account.
 func New(setup *service.Setup) service.Service {
 	c := &client{setup: setup, rest: rest.NewClient(setup)}
-	c.Operations = setup.Offer(service.Operation{
+	operations := []service.Operation{{
 		Name: "get", ReadOnly: true, Fetches: true, Run: c.call,
 		Returns:     `{"status":"integer","headers":"object","body":"any"}`,
 		Description: "Reads a URL with HTTP GET, following redirects." + returns,
-		Schema:      `{"type":"object","properties":{` + target + `},"required":["url"],"additionalProperties":false}`,
-	}, service.Operation{
+		Schema:      `{"type":"object","properties":{` + c.target() + `},"required":["url"],"additionalProperties":false}`,
+	}, {
 		Name: "request", Run: c.call,
 		Returns:     `{"status":"integer","headers":"object","body":"any"}`,
 		Description: "Sends an HTTP request that may change something. It is sent once and follows no redirect." + returns,
 		Schema: `{"type":"object","properties":{
-			"method":{"type":"string","enum":["POST","PUT","PATCH","DELETE","GET","HEAD","OPTIONS"]},` + target + `,
-			"body":{"description":"Text is sent as it is, and so is ` + service.FileArgument + `. An object with such files among its values is sent as a multipart form. Anything else is sent as JSON, or as a form if the Content-Type header says so"}
+			"method":{"type":"string","enum":["POST","PUT","PATCH","DELETE","GET","HEAD","OPTIONS"]},` + c.target() + `,` + bodyParameter + `
 		},"required":["method","url"],"additionalProperties":false}`,
-	})
+	}}
+	if len(setup.ReadOnly) > 0 {
+		operations = append(operations, c.queryOperation())
+	}
+	c.Operations = setup.Offer(operations...)
 	return c
+}
+
+// target describes the parameters that each of the tools has.
+func (c *client) target() string {
+	about := "The whole address, starting with https:// or http://"
+	if c.setup.Settings["url"] != "" {
+		about = "A path below the service's own address, starting with /, or a whole address"
+	}
+	return `"url":{"type":"string","format":"uri","description":"` + about + `"},` + commonParameters
+}
+
+// address returns the account's url, or nil, and that of a call.
+func (c *client) address(ctx context.Context, call tool.Call) (base, address *url.URL, err error) {
+	if base, err = c.rest.Base(ctx, ""); err != nil {
+		return nil, nil, err
+	}
+	text := value.Format(call.Arguments["url"])
+	if tool.Host(text) != tool.OwnHost {
+		address, err = rest.ParseURL(text)
+		return base, address, err
+	} else if base == nil {
+		return nil, nil, fmt.Errorf("%s is only a path, and %s has no url: give the whole address, starting with https://", value.Brief(text), c.setup.Name)
+	}
+	given, err := rest.ParseURL("https://host" + strings.TrimSpace(text))
+	if err != nil {
+		return nil, nil, err
+	}
+	address = new(*base)
+	if given.Path != "/" { // which stands for the url itself, as a webhook's must be called
+		address = rest.Below(base, cmp.Or(given.RawPath, given.EscapedPath()))
+	}
+	if address.RawQuery = strings.Trim(base.RawQuery+"&"+given.RawQuery, "&"); !rest.Under(base, address) {
+		return nil, nil, fmt.Errorf("%s leads out of the url of %s", value.Brief(text), c.setup.Name)
+	}
+	return base, address, nil
 }
 
 func (c *client) Close() error { return c.rest.Close() }
@@ -73,7 +113,7 @@ func (c *client) call(ctx context.Context, call tool.Call) tool.Outcome {
 func (c *client) send(ctx context.Context, call tool.Call) (_ *rest.Reply, err error) {
 	r := rest.Request{Header: http.Header{}, Tokens: c.setup.Tokens, Writes: call.Spec.Writes(), Key: call.Key, Chain: call.Chain}
 	r.Method, _ = call.Arguments["method"].(string)
-	if r.URL, err = rest.ParseURL(value.Format(call.Arguments["url"])); err != nil {
+	if r.Base, r.URL, err = c.address(ctx, call); err != nil {
 		return nil, err
 	}
 	headers, _ := call.Arguments["headers"].(map[string]any)
@@ -91,13 +131,16 @@ func (c *client) send(ctx context.Context, call tool.Call) (_ *rest.Reply, err e
 		}
 	}
 
-	if r.Base, err = c.rest.Base(ctx, ""); err != nil {
-		return nil, err
-	} else if !rest.Under(r.Base, r.URL) {
+	if !rest.Under(r.Base, r.URL) {
 		return c.rest.Download(ctx, r)
 	}
 	if err := c.rest.Credit(ctx, &r); err != nil {
 		return nil, err
+	}
+	if basic, err := c.setup.BasicAuth(ctx); err != nil {
+		return nil, err
+	} else if basic != "" {
+		r.Credentials.Set("Authorization", basic)
 	}
 	return c.rest.Download(ctx, r, r.Base.String())
 }

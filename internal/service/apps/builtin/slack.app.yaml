@@ -44,7 +44,7 @@ shared:
   # Given only a start, Slack begins with the oldest messages.
   - &period {channel: "{{ channel }}", oldest: "{{ date(args.after).Unix() }}", latest: '{{ (now() + duration("1d")).Unix() }}'}
   - &message
-    {channel: string, ts: string, time: string, user: string, bot: boolean, text: string, thread: string, replies: integer,
+    {channel: string, ts: string, time: string, user: string, bot: boolean, text: string, thread: string, replies: integer, reactions: [string],
      files: [{id: string, name: string, media_type: string, size: integer}]}
   - &user {id: string, name: string, real_name: string, email: string, time_zone: string, bot: boolean}
 
@@ -66,6 +66,7 @@ define:
     text: '{{ unescape(m.text ?? "") }}'
     thread: "{{ m.thread_ts }}"
     replies: "{{ m.reply_count }}"
+    reactions: '{{ uniq(map(m.reactions, split(.name, "::")[0])) }}' # without skin tones
     files: "{{ map(m.files ?? [], attachment(#)) }}"
   attachment(f): {id: "{{ f.id }}", name: "{{ f.name }}", media_type: "{{ f.mimetype }}", size: "{{ f.size }}"}
   person(u):
@@ -322,6 +323,16 @@ tools:
       next: "{{ found.response_metadata.next_cursor }}"
     returns: {messages: [*message], next: string}
 
+  message_link:
+    description: Gives the address of a message.
+    effect: read
+    parameters: {channel: *known_channel, ts: *ts}
+    steps:
+      - *find_channel
+      - {get: /chat.getPermalink, query: {channel: "{{ channel }}", message_ts: "{{ tsOf(args.ts) }}"}}
+    result: {link: "{{ reply.body.permalink }}"}
+    returns: {link: string}
+
   notice:
     description: Posts a title, a text that is cut to fit, buttons and a link, or replaces such a message. Nothing in the text can be clicked.
     effect: write
@@ -397,6 +408,20 @@ triggers:
     order: newest_first
     key: "{{ item.ts }}"
     when: "{{ params.bots or not item.bot }}"
+    returns: *message
+
+  new_reaction:
+    description: A message of the last days gets an emoji reaction for the first time. Replies in threads do not count.
+    parameters:
+      channel: *known_channel
+      emoji: {type: string, minLength: 1, description: "Its name, such as ticket"}
+      days: {type: integer, default: 7, minimum: 1, maximum: 90, description: How old a message may be}
+    every: 1m
+    tool: history
+    with: {channel: "{{ params.channel }}", after: '{{ date(since) - duration(string(params.days) + "d") }}'}
+    items: '{{ filter(result.messages, trim(trim(params.emoji), ":") in (.reactions ?? [])) }}'
+    next: {cursor: "{{ result.next }}"}
+    key: "{{ item.ts }}"
     returns: *message
 
   new_channel:

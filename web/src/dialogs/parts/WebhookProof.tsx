@@ -11,13 +11,15 @@ const proofs: Record<string, [label: string, secret: string]> = {
   twilio: ["Twilio", "the account's auth token"],
   jira: ["Jira", "the webhook's secret"],
   github: ["GitHub", "the webhook's secret"],
+  hmac: ["Another that signs with HMAC-SHA256", "the signing secret"],
   bearer: ["A bearer token", "the token"],
   basic: ["A user and a password", "USER:PASSWORD"],
   header: ["The secret in a header", "the header's value"],
   query: ["The secret in the address", "the parameter's value"],
 };
 
-const places: Record<string, { label: string; placeholder: string }> = {
+const places: Record<string, { label: string; placeholder: string; description?: string }> = {
+  hmac: { label: "Header", placeholder: "Linear-Signature", description: "The one that holds the signature" },
   header: { label: "Header", placeholder: "X-Api-Key" },
   query: { label: "Query parameter", placeholder: "token" },
 };
