@@ -24,6 +24,7 @@ const (
 	commonParameters = `"headers":{"type":"object","additionalProperties":{"type":["string","number","boolean"]},"description":"Request headers, by name"},
 		"as_file":{"type":"boolean","description":"Returns the body as a file with its exact bytes, to be saved or sent on"}`
 	bodyParameter = `"body":{"description":"Text is sent as it is, and so is ` + service.FileArgument + `. An object with such files among its values is sent as a multipart form. Anything else is sent as JSON, or as a form if the Content-Type header says so"}`
+	replyShape    = `{"status":"integer","headers":"object","body":"any"}`
 	returns       = " Returns status, headers and body; a JSON body is parsed. A status of 400 or more is an error."
 )
 
@@ -38,12 +39,12 @@ func New(setup *service.Setup) service.Service {
 	c := &client{setup: setup, rest: rest.NewClient(setup)}
 	operations := []service.Operation{{
 		Name: "get", ReadOnly: true, Fetches: true, Run: c.call,
-		Returns:     `{"status":"integer","headers":"object","body":"any"}`,
+		Returns:     replyShape,
 		Description: "Reads a URL with HTTP GET, following redirects." + returns,
 		Schema:      `{"type":"object","properties":{` + c.target() + `},"required":["url"],"additionalProperties":false}`,
 	}, {
 		Name: "request", Run: c.call,
-		Returns:     `{"status":"integer","headers":"object","body":"any"}`,
+		Returns:     replyShape,
 		Description: "Sends an HTTP request that may change something. It is sent once and follows no redirect." + returns,
 		Schema: `{"type":"object","properties":{
 			"method":{"type":"string","enum":["POST","PUT","PATCH","DELETE","GET","HEAD","OPTIONS"]},` + c.target() + `,` + bodyParameter + `

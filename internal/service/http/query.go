@@ -21,7 +21,7 @@ import (
 // queryOperation is offered by an account that lists paths at which a POST only reads.
 func (c *client) queryOperation() service.Operation {
 	return service.Operation{
-		Name: "query", ReadOnly: true, Run: c.query,
+		Name: "query", ReadOnly: true, Run: c.query, Returns: replyShape,
 		Description: "Sends a POST that only reads, such as a search, to one of these paths: " + strings.Join(c.setup.ReadOnly, ", ") + "." + returns,
 		Schema:      `{"type":"object","properties":{` + c.target() + `,` + bodyParameter + `},"required":["url"],"additionalProperties":false}`,
 	}
