@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -20,8 +19,9 @@ import (
 
 // The page's own inputs. No field's name has a hyphen.
 const (
-	copyInput = "form-copy"
-	trapInput = "form-trap"
+	copyInput    = "form-copy"
+	trapInput    = "form-trap"
+	declineInput = "form-decline"
 )
 
 // echoBytes bounds what a refused submission gets back, since its sender may be slow to read that.
@@ -31,40 +31,65 @@ const echoBytes = 1 << 20
 func (s *Server) form(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	form, err := s.app.Engine.Triggers.Form(r.Context(), name)
-	page := formPage{form: form, Sent: r.URL.Query().Has("sent")}
+	page := formPage{form: form, Home: formAddress(r), Sent: r.URL.RawQuery == "sent"}
 	if err == nil && r.Method == http.MethodPost {
 		page.Sent = false
 		var run *engine.Accepted
-		if run, page.given, err = s.submit(w, r, name, form); err == nil {
-			s.answerForm(w, r, form, run)
+		page.given, err = s.submit(w, r, form, func(in engine.Submission) (err error) {
+			run, err = s.app.Engine.Triggers.Submit(r.Context(), name, in)
+			return err
+		})
+		if err == nil {
+			s.answerForm(w, r, run)
 			return
 		}
-	}
-	status := http.StatusOK
-	if err != nil {
-		problem := problemOf(r, err)
-		if status = problem.Status; !errors.As(err, &page.mistakes) {
-			page.Problem = sentence(problem.Detail)
-		}
+	} else if err == nil && !page.Sent {
+		prefill(form, r.URL.Query())
 	}
 	page.Copy = cmp.Or(page.given.Copy, rand.Text())
-	page.write(w, status)
+	page.writeWith(w, r, err)
 }
 
-// answerForm shows the run's response. A reload sends the same copy of the form, and gets the same again.
-func (s *Server) answerForm(w http.ResponseWriter, r *http.Request, form *engine.PublicForm, run *engine.Accepted) {
-	switch response := s.app.Engine.Triggers.Response(r.Context(), run); {
-	case response != nil && response.Redirect != "": // with another status, a browser might send the form on
-		http.Redirect(w, r, response.Redirect, http.StatusSeeOther)
-	case response != nil && response.File != nil:
-		s.respond(w, r, run, &journal.Response{Status: http.StatusOK, File: response.File})
-	case response != nil && response.Status >= http.StatusBadRequest:
-		text := cmp.Or(textOf(response.Body), "This was not accepted.")
-		formPage{form: form, Sent: true, Problem: text}.write(w, response.Status)
-	case response != nil && response.Body != nil:
-		formPage{form: form, Sent: true, Answer: textOf(response.Body)}.write(w, http.StatusOK)
-	default: // so that reloading sends nothing
-		http.Redirect(w, r, app.FormsPath+url.PathEscape(r.PathValue("name"))+"?sent", http.StatusSeeOther)
+func formAddress(r *http.Request) string { return app.FormsPath + url.PathEscape(r.PathValue("name")) }
+
+// prefill has a form's inputs start with a query's values. It passes over other names, such as a campaign's.
+func prefill(form *engine.PublicForm, query url.Values) {
+	for _, f := range form.Fields {
+		if f.Type == value.File || !query.Has(f.Name) {
+			continue
+		}
+		one := value.Field{Type: f.Type, Options: f.Options}
+		var entries []any
+		for _, text := range query[f.Name] {
+			var entry any = cleaned(text)
+			// A box, a list or a calendar shows a value only in its standard spelling.
+			if parsed, err := one.Parse(cleaned(text)); err == nil && f.Type != value.Text && f.Type != value.Number {
+				entry = parsed
+			}
+			entries = append(entries, entry)
+		}
+		if form.Values[f.Name] = entries; !f.Collect {
+			form.Values[f.Name] = entries[0]
+		}
+	}
+}
+
+func cleaned(text string) string {
+	return strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\ufffd"))
+}
+
+// answerForm shows the run's response if that has come, and else leads to the visitor's page. A reload sends the
+// same copy of the form, and gets the same again.
+func (s *Server) answerForm(w http.ResponseWriter, r *http.Request, run *engine.Accepted) {
+	switch v := s.app.Engine.Triggers.AwaitVisit(r.Context(), run); {
+	case v == nil || v.Response == nil && v.Ended: // so that reloading sends nothing
+		http.Redirect(w, r, formAddress(r)+"?sent", http.StatusSeeOther)
+	case v.Response == nil || v.Response.Files != nil:
+		http.Redirect(w, r, visitAddress(r, v), http.StatusSeeOther)
+	case v.Response.File != nil:
+		s.respond(w, r, v.Run, &journal.Response{Status: http.StatusOK, File: v.Response.File})
+	default:
+		showResponse(w, r, v)
 	}
 }
 
@@ -75,8 +100,8 @@ func textOf(body any) string {
 	return strings.TrimSpace(value.Format(body))
 }
 
-// submit starts a form's run, and returns what to show again if that fails.
-func (s *Server) submit(w http.ResponseWriter, r *http.Request, name string, form *engine.PublicForm) (run *engine.Accepted, _ engine.Submission, _ error) {
+// submit hands a posted form to take, and returns what to show again if that fails.
+func (s *Server) submit(w http.ResponseWriter, r *http.Request, form *engine.PublicForm, take func(engine.Submission) error) (engine.Submission, error) {
 	textBytes, limited := int64(s.limits().ValueBytes), s.submissions.Admit(w, r)
 	limit := textBytes
 	if limited != nil {
@@ -93,19 +118,19 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, name string, for
 		if limit > textBytes {
 			err = fault.New(fault.TooLarge, "the files are larger than the limit of %s", humanize.Bytes(uint64(s.limits().FileBytes)))
 		}
-		return nil, in, cmp.Or(limited, err)
+		return in, cmp.Or(limited, err)
 	}
 	defer b.close()
 	texts, files, unreadErr := b.form(textBytes)
 	in, size, err := submission(form, texts)
 	in.Files = files
 	if err = cmp.Or(limited, unreadErr, err); err == nil {
-		run, err = s.app.Engine.Triggers.Submit(r.Context(), name, in)
+		err = take(in)
 	}
 	if size > echoBytes {
 		in.Typed = nil
 	}
-	return run, in, err
+	return in, err
 }
 
 // submission also returns the size of the texts. It counts their entries before it makes any.
@@ -115,7 +140,7 @@ func submission(form *engine.PublicForm, texts url.Values) (in engine.Submission
 	for name, given := range texts {
 		for _, text := range given {
 			if size += len(name) + len(text); name != copyInput && name != trapInput {
-				in.Typed[name] = append(in.Typed[name], strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\ufffd")))
+				in.Typed[name] = append(in.Typed[name], cleaned(text))
 				entries++
 			}
 		}

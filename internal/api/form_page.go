@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
+	"errors"
 	"html/template"
 	"maps"
 	"net/http"
@@ -27,7 +28,7 @@ var (
 	formTemplate = sync.OnceValue(func() *template.Template { return template.Must(template.New("form").Parse(formHTML)) })
 )
 
-// A formPage is a public form as it is shown: new, with its mistakes, sent, or not there.
+// A formPage is a public form as it is shown: new, with its mistakes, sent, waiting, asking further, or not there.
 type formPage struct {
 	form     *engine.PublicForm // nil if there is none
 	given    engine.Submission
@@ -37,6 +38,11 @@ type formPage struct {
 	Sent    bool
 	Answer  string // the run's, in place of the thanks
 	Problem string
+	Home    string     // the address of the empty form
+	Files   []formFile // with the answer
+
+	Waiting        bool // for the answer or a question
+	Asks, Confirms bool // it is a further page, which can be declined; and that of a confirmation
 
 	Title, Description string
 	Inputs             []formInput
@@ -50,6 +56,18 @@ type formInput struct {
 	Text, Mistake           string
 	Chosen                  map[string]bool
 	Again                   bool // its file must be chosen again
+}
+
+// writeWith writes the page with what has gone wrong, if anything has.
+func (p formPage) writeWith(w http.ResponseWriter, r *http.Request, err error) {
+	status := http.StatusOK
+	if err != nil {
+		problem := problemOf(r, err)
+		if status = problem.Status; !errors.As(err, &p.mistakes) {
+			p.Problem = sentence(problem.Detail)
+		}
+	}
+	p.write(w, status)
 }
 
 // write lets other sites frame the page, which holds no script and acts as nobody.
@@ -75,7 +93,7 @@ func (p formPage) write(w http.ResponseWriter, status int) {
 		targets += " https: http:"
 	}
 	sum := sha256.Sum256([]byte(formCSS))
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; form-action "+targets+"; base-uri 'none'; style-src 'sha256-"+base64.StdEncoding.EncodeToString(sum[:])+"'")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; img-src 'self'; form-action "+targets+"; base-uri 'none'; style-src 'sha256-"+base64.StdEncoding.EncodeToString(sum[:])+"'")
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	_ = formTemplate().Execute(w, p) // only the client can fail it, by leaving
@@ -86,10 +104,10 @@ func (p formPage) Open() bool { return p.form != nil && !p.Sent }
 
 func (p formPage) input(f engine.FormField) formInput {
 	typed := p.given.Typed[f.Name]
-	if p.given.Typed == nil && f.Default != nil {
-		defaults, several := f.Default.([]any)
+	if initial := p.form.Values[f.Name]; p.given.Typed == nil && initial != nil {
+		defaults, several := initial.([]any)
 		if !several || !f.Collect {
-			defaults = []any{f.Default}
+			defaults = []any{initial}
 		}
 		for _, v := range defaults {
 			if f.Type == value.JSON {

@@ -44,7 +44,7 @@ func (s *site) submit(inputs ...string) *reply {
 }
 
 func copyOf(page *reply) string {
-	return regexp.MustCompile(`name="form-copy" value="(\w+)"`).FindStringSubmatch(page.text)[1]
+	return regexp.MustCompile(`name="form-copy" value="([\w-]+)"`).FindStringSubmatch(page.text)[1]
 }
 
 func (s *site) newestFields() object {

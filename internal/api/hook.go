@@ -23,7 +23,7 @@ func (s *Server) hook(w http.ResponseWriter, r *http.Request) {
 	}
 	switch response := s.app.Engine.Triggers.Response(r.Context(), accepted); {
 	case response != nil:
-		s.respond(w, r, accepted, response)
+		s.respond(w, r, accepted.ID, response)
 	case accepted.Answer != nil:
 		w.Header().Set("Content-Type", cmp.Or(accepted.Answer.MediaType, "text/plain"))
 		_, _ = io.WriteString(w, accepted.Answer.Body)

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"pawl/internal/engine"
 	"pawl/internal/journal"
 	"pawl/internal/value"
 )
@@ -17,7 +16,7 @@ import (
 const contentPolicy = "sandbox allow-downloads; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
 // respond sends a run's answer as the run gave it, but never as a page or a script of this origin.
-func (s *Server) respond(w http.ResponseWriter, r *http.Request, run *engine.Accepted, response *journal.Response) {
+func (s *Server) respond(w http.ResponseWriter, r *http.Request, run string, response *journal.Response) {
 	text, isText := response.Body.(string)
 	header, media := w.Header(), "text/plain; charset=utf-8"
 	if response.Body != nil && !isText {

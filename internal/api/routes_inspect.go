@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 	"context"
+	"io"
 	"strconv"
 
 	"pawl/internal/app"
@@ -36,15 +37,19 @@ var (
 	}
 )
 
-// runFile never gives the file's own media type, or a browser might show what a stranger sent.
 func runFile(x *exchange, in app.RunFileInput) error {
 	file, err := x.app.Runs.File(x.ctx, in)
 	if err != nil {
 		return err
 	}
+	x.download(file.Size, file.Copy)
+	return nil
+}
+
+// download never gives the file's own media type, or a browser might show what a stranger sent.
+func (x *exchange) download(size int64, send func(io.Writer) error) {
 	x.writer.Header().Set("Content-Type", bytesMedia)
 	x.writer.Header().Set("Content-Disposition", "attachment")
-	x.writer.Header().Set("Content-Length", strconv.FormatInt(file.Size, 10))
-	_ = file.Copy(x.writer) // the client sees that it is short
-	return nil
+	x.writer.Header().Set("Content-Length", strconv.FormatInt(size, 10))
+	_ = send(x.writer) // the client sees that it is short
 }

@@ -61,6 +61,8 @@ func NewServer(a *app.App, c *config.Config) *Server {
 	s.mux.HandleFunc(engine.CallbacksPath, s.unrouted)
 	s.mux.HandleFunc("GET "+app.FormsPath+"{name}", s.form)
 	s.mux.HandleFunc("POST "+app.FormsPath+"{name}", s.form)
+	s.mux.HandleFunc("GET "+app.FormsPath+"{name}/{run}/{token}", s.visitPage)
+	s.mux.HandleFunc("POST "+app.FormsPath+"{name}/{run}/{token}", s.visitPage)
 	s.routeVisitors()
 	s.routeOpenAI()
 	s.mux.HandleFunc("/api/", s.unrouted)

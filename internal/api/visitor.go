@@ -27,6 +27,7 @@ func (s *Server) routeVisitors() {
 	visitorRoute(s, http.MethodGet, "/conversations/{id}", (*visit).read)
 	visitorRoute(s, http.MethodDelete, "/conversations/{id}", (*visit).delete)
 	visitorRoute(s, http.MethodGet, "/conversations/{id}/events", (*visit).follow)
+	visitorRoute(s, http.MethodGet, "/conversations/{id}/file", (*visit).file)
 	visitorRoute(s, http.MethodPost, "/conversations/{id}/answers", (*visit).answer)
 	s.mux.HandleFunc(app.ChatsPath, s.unrouted)
 }
@@ -130,6 +131,20 @@ func (v *visit) follow(in followChatInput) error {
 		return chats.Follow(ctx, v.visitor.Owner, in.ID, max(in.After, in.Last), s.reportChat)
 	})
 	return nil
+}
+
+type visitorFile struct {
+	ID   string `json:"id"`
+	Run  string `json:"run"`
+	File string `json:"file"`
+}
+
+func (v *visit) file(in visitorFile) error {
+	size, send, err := v.visitor.File(v.ctx, in.ID, in.Run, in.File)
+	if err == nil {
+		v.download(size, send)
+	}
+	return err
 }
 
 type visitorAnswer struct {

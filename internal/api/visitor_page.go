@@ -18,8 +18,8 @@ var (
 	chatTemplate = sync.OnceValue(func() *template.Template { return template.Must(template.New("chat").Parse(chatHTML)) })
 )
 
-// chatPolicy lets the page load nothing but its script, whatever a model writes.
-const chatPolicy = "default-src 'none'; script-src 'self'; connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors "
+// chatPolicy lets the page load nothing but its script and the files that this fetches, whatever a model writes.
+const chatPolicy = "default-src 'none'; script-src 'self'; connect-src 'self'; img-src blob:; form-action 'none'; base-uri 'none'; frame-ancestors "
 
 // chatPage serves a public chat. The widget is this page in a frame, which browsers allow to the trigger's origins alone.
 func (s *Server) chatPage(w http.ResponseWriter, r *http.Request) {

@@ -73,7 +73,7 @@ func (c *Completion) follow(x *store.Exchange, out *prose) bool {
 func (c *Completion) conclude(x *store.Exchange, out *prose) {
 	switch asked := openAside(x); {
 	case x.Status.Ended():
-		out.settle(cmp.Or(x.Reply, x.Notice))
+		out.settle(x.Outcome())
 		if len(x.Sources) > 0 {
 			out.paragraph("Sources: " + strings.Join(x.Sources, "; "))
 		}

@@ -57,7 +57,7 @@ func asking(asked journal.Aside) string {
 }
 
 func lateOutcome(x *store.Exchange) string {
-	return "About your earlier message " + marked(outcomeMark, x.Run) + ": " + cmp.Or(x.Reply, x.Notice, "It is done.")
+	return "About your earlier message " + marked(outcomeMark, x.Run) + ": " + cmp.Or(x.Outcome(), "It is done.")
 }
 
 // endsWith allows for a client that has changed white space, and for that which prose adds.

@@ -225,6 +225,11 @@ func (s sight) files(loaded *runner.Loaded) []value.Stored {
 	for _, file := range value.StoredIn(nil, seen) {
 		visible[file] = true
 	}
+	if s.as == machine.Starter {
+		for _, file := range loaded.Machine.Talk().Response().Attachments() {
+			visible[file] = true
+		}
+	}
 	for _, file := range loaded.Machine.Files() {
 		if shown, named := visible[file.Stored]; shown || !named && s.as == machine.Developer {
 			files, visible[file.Stored] = append(files, file.Stored), false // each once

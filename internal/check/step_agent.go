@@ -45,6 +45,10 @@ func (c *checker) checkAgent(n *node) {
 			c.fail(at, "type-mismatch", "%s holds a file, and an agent can only pass on a file that it was given or that a tool returns; add a file field to its input, or give it a tool", name)
 		}
 	}
+	if c.workflow.AsksVisitor(n.Step) {
+		c.outside.source(fromRead, &carrier{label: "the visitor's answer to " + n.ID}).feed(mind)
+		c.checkVisitorStays(n)
+	}
 	c.checkTools(n, mind)
 	c.checkMeans(n)
 	c.checkShared(n, mind)

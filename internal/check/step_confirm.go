@@ -13,6 +13,10 @@ func (c *checker) checkConfirm(n *node) {
 	message := &carrier{label: "the message of " + n.ID, track: &n.asked, landed: []*point{n.done}}
 	c.typeOf(n, n.Confirm.Message, n.at.in("confirm"), message)
 	c.checkApprover(n, n.Confirm.By, 0, n.at.in("by"))
+	if trigger := c.workflow.Trigger.Type; n.Confirm.Visitor && trigger != workflow.Form {
+		c.fail(n.at.in("visitor").key(), "bad-value", "visitor asks whoever sent a form, and this trigger is %s; remove it, and whoever started the run is asked", trigger)
+	}
+	c.checkVisitorStays(n)
 	if name := n.Confirm.Output; name != "" {
 		at := n.at.in("output", 0)
 		if field := c.fill(n, name, at, message); field != nil && field.Type != value.Text && field.Type != value.JSON {
@@ -25,10 +29,19 @@ func (c *checker) checkConfirm(n *node) {
 	}
 }
 
+// checkVisitorStays warns of a question for a form's visitor who has had their last page.
+func (c *checker) checkVisitorStays(n *node) {
+	c.outside.afterwards(func() { // the paths are linked by then
+		if c.workflow.AsksVisitor(n.Step) && !c.workflow.Trigger.Closed() && n.alwaysAfter(responds) {
+			c.warn(n.at.key(), "unheard", "an answer is the visitor's last page, and every path to %s has answered already; ask before the respond step", n.ID)
+		}
+	})
+}
+
 // checkInput checks a field of a confirmation's form. It keeps whatever it holds from outside.
 func (c *checker) checkInput(n *node, name string, at place) {
 	content := &carrier{}
-	if c.workflow.Trigger.Type == workflow.Chat && n.Confirm.By == nil { // its sender may be a stranger
+	if c.workflow.Trigger.Type == workflow.Chat && n.Confirm.By == nil || n.Confirm.Visitor { // its sender may be a stranger
 		c.outside.source(fromRead, &carrier{label: "the form of " + n.ID}).feed(content)
 	}
 	switch field := c.fill(n, name, at, content); {

@@ -29,7 +29,12 @@ func (c *checker) checkRespond(n *node) {
 		c.fail(at.in("redirect"), "type-mismatch", "redirect takes an address, not %s", describe(redirect))
 	}
 	if body := c.typeOf(n, r.Body, at.in("body"), nil); body.List && body.Of == value.File {
-		c.fail(at.in("body"), "type-mismatch", "an answer holds one file, and this is a list of them; choose one, as in {{ files[0] }}")
+		c.fail(at.in("body"), "type-mismatch", "a body holds one file, and this is a list of them; choose one, as in {{ files[0] }}, or in a chat or a form give them as files")
+	}
+	if files := c.typeOf(n, r.Files, at.in("files"), nil); r.Files != nil {
+		if _, constant := constantOf(r.Files); constant || files.Of != value.File && files.Of != value.JSON {
+			c.fail(at.in("files"), "type-mismatch", `files takes a file or a list of them, such as "{{ chart }}", not %s`, describe(files))
+		}
 	}
 	for _, header := range r.Headers {
 		c.typeOf(n, header.Value, at.in("headers", header.Name), nil)
@@ -52,20 +57,24 @@ func (c *checker) checkHeard(n *node) {
 		c.warn(n.at.key(), "unheard", "a run answers once, so only the first item to reach %s does; move it after %s", n.ID, n.parent.ID)
 	case trigger.Type == workflow.Form && n.Respond.Headers != nil:
 		c.warn(n.at.in("respond", "headers").key(), "unheard", "a form shows its answer in its own page, which takes no headers; remove them")
-	case n.alwaysAfter(func(before *node) bool { return before.Respond != nil }):
+	case trigger.Type == workflow.Webhook && n.Respond.Files != nil:
+		c.warn(n.at.in("respond", "files").key(), "unheard", "only a chat or a form shows files; give a webhook's caller one file as the body")
+	case n.alwaysAfter(responds):
 		c.warn(n.at.key(), "unheard", "a run answers once, and every path to %s has answered already; remove it", n.ID)
-	case trigger.Type != workflow.Chat && n.alwaysAfter(outwaitsCaller):
-		c.warn(n.at.key(), "unheard", "a caller is held for %s, and every path to %s waits longer; move it before the wait", value.Duration(workflow.CallerPatience), n.ID)
+	case trigger.Type == workflow.Webhook && n.alwaysAfter(c.outwaitsCaller):
+		c.warn(n.at.key(), "unheard", "a caller is held for %s, and every path to %s waits longer; move it before the wait, or raise the trigger's hold", trigger.Patience(), n.ID)
 	}
 }
 
-func outwaitsCaller(n *node) bool {
+func responds(n *node) bool { return n.Respond != nil }
+
+func (c *checker) outwaitsCaller(n *node) bool {
 	if n.Wait == nil || n.Wait.Listens() { // whose event may come at once
 		return false
 	}
 	v, _ := constantOf(n.Wait.For)
 	length, err := value.ParseDuration(value.Format(v))
-	return err == nil && length >= value.Duration(workflow.CallerPatience)
+	return err == nil && length >= c.workflow.Trigger.Patience()
 }
 
 // alwaysAfter reports whether every path to a step leads through the success of a step of some sort.

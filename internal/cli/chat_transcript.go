@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"pawl/internal/cli/screen"
 	"pawl/internal/journal"
 	"pawl/internal/runner"
@@ -82,6 +84,10 @@ func (t *transcript) show(x store.Exchange) {
 		}[x.Status]
 	}
 	lines := news(before.Exchange, x.Exchange)
+	for _, file := range x.Attachments[min(len(before.Attachments), len(x.Attachments)):] {
+		size := humanize.Bytes(uint64(file.Size)) //nolint:gosec // a size is not negative
+		lines = append(lines, screen.Line{"File: ", screen.Bold(file.Name), screen.Dim(" (" + size + "). To save it: "), t.commandLine("download", x.Run, file.ID)})
+	}
 	if !known || lines != nil && x.Run != t.awaited {
 		lines = slices.Insert(lines, 0, screen.Line{screen.Dim("> " + screen.Brief(x.Message, 200))})
 	}

@@ -99,7 +99,7 @@ func (c controls) follow(prefix, id string, unasked bool) {
 	}
 	c.reached[prefix+id] = unasked
 	for _, path := range step.Paths() {
-		confirms := step.Confirm != nil && step.Confirm.Skip != "confirm" && step.Confirm.OnTimeout != "confirm"
+		confirms := step.Confirm != nil && !step.Confirm.Visitor && step.Confirm.Skip != "confirm" && step.Confirm.OnTimeout != "confirm"
 		needsYes := confirms && path.Key == "on_confirm" || asks(step.Approval) && path.Key != "on_deny" && path.Key != "on_error"
 		c.follow(prefix, path.Target, unasked && !needsYes)
 	}
@@ -191,5 +191,6 @@ func (c controls) stepsWeakened(now controls) (effects []effect) {
 
 func confirmsAsBefore(now, was *workflow.Confirm) bool {
 	kept := func(now, was string) bool { return now != "confirm" || was == "confirm" }
-	return now != nil && kept(now.Skip, was.Skip) && kept(now.OnTimeout, was.OnTimeout) && (was.By == nil || alike(now.By, was.By))
+	return now != nil && kept(now.Skip, was.Skip) && kept(now.OnTimeout, was.OnTimeout) && (was.Visitor || !now.Visitor) &&
+		(was.By == nil || alike(now.By, was.By))
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -20,7 +21,8 @@ import (
 type PublicForm struct {
 	Name, Description string
 	Fields            []FormField
-	Redirects         bool // its answer may lead to another site
+	Values            map[string]any // that its inputs start with
+	Redirects         bool           // its answer may lead to another site
 }
 
 // Form returns a published form.
@@ -29,8 +31,16 @@ func (t Triggers) Form(ctx context.Context, name string) (*PublicForm, error) {
 	if err != nil {
 		return nil, err
 	}
+	return publicForm(w), nil
+}
+
+func publicForm(w *workflow.Workflow) *PublicForm {
 	redirects := slices.ContainsFunc(w.Responses(), func(r *workflow.Respond) bool { return r.Redirect != nil })
-	return &PublicForm{w.Name, w.Description, FormFields(w), redirects}, nil
+	form := &PublicForm{w.Name, w.Description, FormFields(w), map[string]any{}, redirects}
+	for _, f := range form.Fields {
+		form.Values[f.Name] = f.Default
+	}
+	return form
 }
 
 // An Upload is a file that someone has sent.
@@ -63,7 +73,7 @@ func (m Mistakes) Error() string {
 // Unwrap gives the error its code.
 func (Mistakes) Unwrap() error { return invalid("the form has mistakes") }
 
-// Submit starts a run for a submitted form. Its sender is to learn nothing of the run but its Response.
+// Submit starts a run for a submitted form. Its sender is to learn nothing of the run but its Visit.
 func (t Triggers) Submit(ctx context.Context, name string, in Submission) (*Accepted, error) {
 	launch, w, err := t.engine.public(ctx, name, workflow.Form)
 	if err != nil {
@@ -79,6 +89,9 @@ func (t Triggers) Submit(ctx context.Context, name string, in Submission) (*Acce
 	}
 	if launch.Start, err = t.engine.Snapshot().opening(w, given, nil); err != nil {
 		return nil, err
+	}
+	if w.KeepsVisitor() {
+		launch.Start.Visitor, launch.Start.Secret = true, rand.Text()
 	}
 	if in.Copy != "" {
 		launch.Key = trigger.Key(launch.Workflow, "form", in.Copy, store.Digest(value.Encode(launch.Start.Fields)))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	"pawl/internal/journal"
 	"pawl/internal/runner"
@@ -14,10 +15,11 @@ import (
 // without one, or does not give it in time. It is read from the journal, so a repeat of the post gets
 // the same on any node.
 func (t Triggers) Response(ctx context.Context, accepted *Accepted) *journal.Response {
-	if !t.mayRespond(ctx, accepted) {
+	w := t.workflowOf(ctx, accepted)
+	if w == nil || w.Responses() == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, workflow.CallerPatience)
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(w.Trigger.Patience()))
 	defer cancel()
 	var response *journal.Response
 	// The run is on disk whatever fails here, and a caller who was told of a failure would post again.
@@ -33,8 +35,8 @@ func (t Triggers) Response(ctx context.Context, accepted *Accepted) *journal.Res
 	return response
 }
 
-// mayRespond goes by the run's own version, which for a repeat may not be the published one.
-func (t Triggers) mayRespond(ctx context.Context, accepted *Accepted) bool {
+// workflowOf returns the run's own version, which for a repeat may not be the published one, or nil.
+func (t Triggers) workflowOf(ctx context.Context, accepted *Accepted) *workflow.Workflow {
 	id := accepted.program
 	if accepted.keyed {
 		if run, err := t.engine.Store.Run(ctx, accepted.ID); err == nil {
@@ -42,14 +44,17 @@ func (t Triggers) mayRespond(ctx context.Context, accepted *Accepted) bool {
 		}
 	}
 	if id == "" {
-		return false
+		return nil
 	}
 	program, err := t.engine.Runner.Program(ctx, id)
-	return err == nil && program.Workflow.Responses() != nil
+	if err != nil {
+		return nil
+	}
+	return program.Workflow
 }
 
 // ResponseFile returns the size of a response's file, and what writes it.
-func (t Triggers) ResponseFile(ctx context.Context, accepted *Accepted, id string) (int64, func(io.Writer) error, error) {
-	size, err := t.engine.Store.RunFileSize(ctx, accepted.ID, id)
+func (t Triggers) ResponseFile(ctx context.Context, run, id string) (int64, func(io.Writer) error, error) {
+	size, err := t.engine.Store.RunFileSize(ctx, run, id)
 	return size, func(to io.Writer) error { return t.engine.Store.CopyFile(ctx, to, id, size) }, err
 }

@@ -2,9 +2,12 @@ package engine
 
 import (
 	"context"
+	"io"
+	"slices"
 
 	"pawl/internal/fault"
 	"pawl/internal/journal"
+	"pawl/internal/machine"
 	"pawl/internal/trigger"
 )
 
@@ -56,9 +59,34 @@ func (v *Visitor) Answer(ctx context.Context, conversation, request string, answ
 	if err := v.chats.Answer(ctx, v.Owner, conversation, request, Answer{Answer: answer}); err != nil {
 		return v.discreet(ctx, err)
 	}
-	run, _ := journal.SplitID(request)
-	v.chats.engine.Runner.Wake(run)
+	v.chats.engine.handOver(ctx, request)
 	return nil
+}
+
+// handOver carries on the run of a request that has been answered, and returns once that has taken the answer.
+// The answer is on disk, whatever fails here.
+func (e *Engine) handOver(ctx context.Context, request string) {
+	run, _ := journal.SplitID(request)
+	watcher := e.Runner.Carry(run)
+	defer watcher.Close()
+	noLonger, cancel := context.WithCancel(ctx)
+	cancel()
+	_, _ = watcher.Await(noLonger, func(machine.Summary) bool { return false })
+}
+
+// File returns a file that goes with a reply in one of the visitor's conversations.
+func (v *Visitor) File(ctx context.Context, conversation, run, id string) (int64, func(io.Writer) error, error) {
+	if _, err := v.chats.Get(ctx, v.Owner, conversation); err != nil {
+		return 0, nil, err
+	}
+	e := v.chats.engine
+	x, err := e.Store.Conversations.Exchange(ctx, run)
+	if err != nil && fault.CodeOf(err) != fault.NotFound {
+		return 0, nil, err
+	} else if x.Conversation != conversation || !slices.ContainsFunc(x.Attachments, func(f journal.Attachment) bool { return f.ID == id }) {
+		return 0, nil, fault.New(fault.NotFound, "there is no such file in this conversation")
+	}
+	return e.Triggers.ResponseFile(ctx, run, id)
 }
 
 // discreet tells the trigger's health, and not a stranger, what the server's set-up lacks.

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -48,6 +49,32 @@ type Exchange struct {
 	Reply   string         `json:"reply,omitempty"`   // Markdown from a model or a step
 	Sources []string       `json:"sources,omitempty"` // the passages of knowledge that the reply cites
 	Notice  string         `json:"notice,omitempty"`  // Pawl's words on why there is no reply, or none yet
+
+	Attachments []Attachment `json:"attachments,omitempty"`
+}
+
+// An Attachment is one of a run's files that goes with its reply.
+type Attachment struct {
+	value.Stored
+	Picture bool `json:"picture,omitempty"` // a page may show it
+}
+
+// pictureBytes bounds what a page loads without being asked to.
+const pictureBytes = 10_000_000
+
+// IsPicture reports whether a page may show a file. SVG is no such picture, since it can hold scripts and links.
+func IsPicture(file value.Stored) bool {
+	media, _, _ := strings.Cut(strings.ToLower(file.MediaType), ";")
+	return file.Size <= pictureBytes && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp", "image/avif"}, strings.TrimSpace(media))
+}
+
+// Outcome returns the reply or the notice, for a place that shows only text.
+func (x Exchange) Outcome() string {
+	text := cmp.Or(x.Reply, x.Notice)
+	for _, file := range x.Attachments {
+		text = strings.TrimLeft(text+"\n\nThe file "+file.Name+" cannot be shown here.", "\n")
+	}
+	return text
 }
 
 // An Aside is something that a run has said to its sender before the reply, or has asked them.

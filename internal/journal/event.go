@@ -102,7 +102,9 @@ type RunStarted struct {
 	Request *HookRequest `json:"request,omitempty"` // of a webhook's run, and of its forks
 
 	Chat   Chat   `json:"chat,omitzero"`    // of a message's run, and of its forks
-	Secret string `json:"secret,omitempty"` // from which the addresses of callback() follow
+	Secret string `json:"secret,omitempty"` // from which the addresses of callback() and of a visitor's page follow
+	// Visitor says that whoever sent its form has a page, at which they are asked and answered.
+	Visitor bool `json:"visitor,omitempty"`
 
 	// Seen is what an outside agent had been told before it chose the run's values, oldest first. See evidence.Narrow.
 	Seen []evidence.Source `json:"seen,omitempty"`

@@ -78,6 +78,14 @@ func (s *RunStarted) CallbackPath(event string, at CallbackPlace) string {
 	return url.PathEscape(event) + "/" + s.callbackToken(event, at)
 }
 
+// VisitorToken returns the secret part of the address of the visitor's page, or "" if the run has none.
+func (s *RunStarted) VisitorToken() string {
+	if !s.Visitor {
+		return ""
+	}
+	return s.callbackToken("", CallbackPlace{}) // no event is nameless
+}
+
 // CallbackPlace reports whether the last part of a callback's address is the run's own, and for which place.
 func (s *RunStarted) CallbackPlace(event, token string) (at CallbackPlace, ok bool) {
 	at.Item = token[:strings.LastIndexByte(token, '.')+1]

@@ -127,7 +127,7 @@ func wasCut(m chat.Message) bool {
 
 func (a *agent) mayAsk() bool {
 	ask := a.step.Agent.Ask
-	return ask != nil && (len(ask.To) > 0 || a.m.start.Starter != "")
+	return ask != nil && (len(ask.To) > 0 || a.m.start.Starter != "" || a.visitor() != "")
 }
 
 func (a *agent) inOrder(wish chat.Call) bool {
@@ -200,7 +200,7 @@ func (a *agent) serve(c *call) {
 		c.emit(&journal.Told{Message: text})
 		c.succeed("The message was shown.", 0)
 	case r == nil || r.ended() && r.Answer == nil:
-		question := journal.Request{Kind: journal.Question, Message: text, External: externalIf(a.seen, "message")}
+		question := journal.Request{Kind: journal.Question, Message: text, External: externalIf(a.seen, "message"), Starter: a.visitor()}
 		c.ask(a.pass, question, tool.Policy{By: a.step.Agent.Ask.To})
 	case r.Answer == nil:
 	case r.Answer.Decision == journal.Reply:

@@ -182,8 +182,11 @@ func (t *Talk) Exchange() (journal.Exchange, journal.Memory) {
 	if x.Status == journal.Succeeded && m.root.pass != nil {
 		x.Reply, mark = t.reply()
 		x.Sources = t.cited(x.Reply)
+		for _, file := range m.response.Attachments() {
+			x.Attachments = append(x.Attachments, journal.Attachment{Stored: file, Picture: journal.IsPicture(file)})
+		}
 	}
-	if x.Reply == "" {
+	if x.Reply == "" && x.Attachments == nil {
 		x.Notice = t.notice(x.Status)
 	}
 	return x, t.memory(x, mark)
@@ -247,6 +250,9 @@ func (t *Talk) memory(x journal.Exchange, mark value.Mark) journal.Memory {
 	memory := journal.Memory{Sender: x.Sender, Message: x.Message, Reply: x.Reply, Notice: x.Notice, Mark: mark}
 	for _, file := range x.Files {
 		memory.Files = append(memory.Files, file.Name)
+	}
+	for _, file := range x.Attachments {
+		memory.Reply, memory.Mark = strings.TrimSpace(memory.Reply+"\n[Attached: "+file.Name+"]"), memory.Mark|value.External
 	}
 	for _, a := range x.Asides {
 		kept := journal.Aside{Kind: a.Kind, Text: clipped(a.Text, detailCharacters), Decision: a.Decision, Answer: clipped(a.Answer, detailCharacters)}

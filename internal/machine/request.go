@@ -27,11 +27,11 @@ type request struct {
 	nudged  bool                // the clock's answer is on its way
 }
 
-// ask opens a request on behalf of a pass.
+// ask opens a request on behalf of a pass. Its Starter is the run's, unless it is given.
 func (n *node) ask(p *pass, r journal.Request, policy tool.Policy) {
 	m := n.m
 	r.ID, r.Run, r.Workflow, r.Step = journal.RequestID(m.id, len(m.frames)), m.id, m.program.Workflow.Name, p.path()
-	r.CreatedAt, r.Starter, r.By, r.Quorum = m.now, m.start.Starter, policy.By, policy.Quorum
+	r.CreatedAt, r.Starter, r.By, r.Quorum = m.now, cmp.Or(r.Starter, m.start.Starter), policy.By, policy.Quorum
 	if r.Items == nil {
 		r.Items = p.items(false)
 	}

@@ -92,7 +92,7 @@ func (c confirm) question(message string, mark value.Mark) {
 		c.fail(err)
 		return
 	}
-	request := journal.Request{Kind: journal.Confirmation, Message: message, External: externalIf(mark, "message")}
+	request := journal.Request{Kind: journal.Confirmation, Message: message, External: externalIf(mark, "message"), Starter: c.visitor()}
 	for _, name := range c.step.Confirm.Form {
 		field, held := c.chain.fields.lookup(name)
 		request.Form = append(request.Form, journal.Input{Name: name, Field: field})

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -16,6 +17,9 @@ func init() {
 
 // headerBytes bounds a response's headers and its redirect. A proxy in front may take no more than 4 kB in all.
 const headerBytes = 3000
+
+// mostAttachments is how many files one response may show.
+const mostAttachments = 20
 
 type respond struct{ instant }
 
@@ -50,6 +54,11 @@ func (r respond) compose(step *workflow.Respond) (response *journal.Response, er
 	if step.Body != nil {
 		if err := r.addBody(response); err != nil {
 			return nil, fmt.Errorf("body: %w", err)
+		}
+	}
+	if step.Files != nil {
+		if response.Files, err = r.files(); err != nil {
+			return nil, fmt.Errorf("files: %w", err)
 		}
 	}
 	if step.Redirect != nil {
@@ -115,4 +124,25 @@ func (r respond) addBody(response *journal.Response) (err error) {
 		response.Body, response.File = nil, &stored
 	}
 	return err
+}
+
+// files refuses all that is not a file of the run. It passes over what is empty, and repeats.
+func (r respond) files() (files []value.Stored, err error) {
+	v, _, err := r.step.Respond.Files.Eval(r.env().in("", "files"))
+	for left := []any{v}; len(left) > 0 && err == nil; {
+		v, left = left[0], left[1:]
+		list, several := v.([]any)
+		switch stored, ok := value.StoredOf(v); {
+		case several || v == nil:
+			left = slices.Concat(list, left)
+		case !ok || len(r.m.ownFiles(value.Cell{Value: v})) == 0:
+			err = fmt.Errorf("%s is not one of the run's files", value.Brief(v))
+		case slices.Contains(files, stored):
+		case len(files) == mostAttachments:
+			err = fmt.Errorf("an answer shows at most %d files", mostAttachments)
+		default:
+			files = append(files, stored)
+		}
+	}
+	return files, err
 }

@@ -56,7 +56,7 @@ func (m *Machine) Overview(status journal.Status, wakesAt time.Time) *Run {
 		run.Requests = append(run.Requests, r)
 	}
 	if r := run.Response; r != nil && !small(r.Body) { // the step's event has all of it
-		run.Response = &journal.Response{Status: r.Status, Headers: r.Headers}
+		run.Response = &journal.Response{Status: r.Status, Headers: r.Headers, Files: r.Files}
 	}
 	for name, v := range run.Fields {
 		if !small(v) {

@@ -33,7 +33,7 @@ const (
 // Exchanged queues a notice for an exchange that has changed, if its conversation is in a messenger.
 func (c *Courier) Exchanged(chat journal.Chat, x journal.Exchange) []store.Write {
 	bot, _, is := gateway.PlaceOf(chat.Owner)
-	if !is || len(x.Asides) == 0 && x.Reply+x.Notice == "" {
+	if !is || len(x.Asides) == 0 && x.Outcome() == "" {
 		return nil
 	}
 	now := time.Now()
@@ -111,7 +111,7 @@ func partsOf(x journal.Exchange) (parts []part) {
 	if len(x.Sources) > 0 {
 		x.Reply += "\n\nSources: " + strings.Join(x.Sources, "; ")
 	}
-	add("", pieces(cmp.Or(x.Reply, x.Notice)))
+	add("", pieces(x.Outcome()))
 	return parts
 }
 

@@ -26,14 +26,14 @@ const (
 	eventTest       = "test"
 )
 
-// Appending queues a notice of each new request that is not for a chat's visitor, and of the run's failure.
+// Appending queues a notice of each new request that is not for a visitor, and of the run's failure.
 func (c *Courier) Appending(run *store.Run, events []journal.Event) (writes []store.Write) {
 	if run.Test || len(c.wakes) == 0 {
 		return nil
 	}
 	for i, e := range events {
 		n := store.Notice{At: e.At, Workflow: run.Workflow, Run: run.ID}
-		if opened, ok := e.Body.(*journal.RequestOpened); ok && (!journal.Stranger(run.Starter) || !opened.Request.ForSender()) {
+		if opened, ok := e.Body.(*journal.RequestOpened); ok && (!journal.Stranger(opened.Request.Starter) || !opened.Request.ForSender()) {
 			n.ID, n.Event, n.Request = opened.Request.ID+"-request", eventRequest, opened.Request.ID
 			writes = append(writes, c.route(n, auth.Audience(&opened.Request))...)
 		} else if _, ok := e.Body.(*journal.RequestWithdrawn); ok {

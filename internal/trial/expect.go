@@ -59,6 +59,9 @@ func describesResponse(want, got *journal.Response) bool {
 			return false
 		}
 	}
+	if want.Files != nil && !slices.EqualFunc(want.Files, got.Files, func(a, b value.Stored) bool { return a.Name == b.Name }) {
+		return false
+	}
 	return cmp.Or(want.Status, got.Status) == got.Status && cmp.Or(want.Redirect, got.Redirect) == got.Redirect &&
 		(want.Body == nil || same(got.Body, want.Body)) && (want.File == nil || got.File != nil && got.File.Name == want.File.Name)
 }

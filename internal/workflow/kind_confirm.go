@@ -9,6 +9,7 @@ import (
 type Confirm struct {
 	Message   *expression.Template `json:"message"`
 	By        *expression.Template `json:"by,omitempty"`
+	Visitor   bool                 `json:"visitor,omitempty"` // it is the next page of whoever sent the form
 	Timeout   value.Duration       `json:"timeout,omitempty"` // 0 leaves it to the run
 	OnTimeout string               `json:"on_timeout"`        // "confirm" or "deny"
 	Skip      string               `json:"skip,omitempty"`    // likewise
@@ -24,6 +25,7 @@ var ConfirmKind = &Kind{
 		{Name: "confirm", Holds: Templates, about: "A question to which a person says yes or no."},
 		{Name: "form", Holds: FieldNames, List: true, about: "The fields that the person fills or corrects as they confirm."},
 		byKey,
+		{Name: "visitor", shape: flag, about: "Ask whoever sent the public form, on its next page."},
 		{Name: "on_timeout", shape: oneWordOf("confirm", "deny"), about: "The answer if nobody gives one. deny by default."},
 		{Name: "skip", shape: oneWordOf("confirm", "deny"), about: "Take this answer without asking."},
 		outputKey,
@@ -57,11 +59,15 @@ func (p *parser) confirm(s slot) *Confirm {
 	c := &Confirm{
 		Message:   p.template(message, &value.Field{Type: value.Text}, standInText),
 		By:        p.people(s.get("by")),
+		Visitor:   p.flag(s.get("visitor"), false),
 		Timeout:   p.period(s.get("timeout"), 0),
 		OnTimeout: word(p, s.get("on_timeout"), "deny", "confirm", "deny"),
 		Skip:      word(p, s.get("skip"), "", "confirm", "deny"),
 		Form:      p.names(s.get("form")),
 		OnConfirm: p.name(s.get("on_confirm")),
+	}
+	if c.Visitor && s.get("by").given() {
+		p.report(s.get("by").keyPlace(), codeBadValue, "by names who answers, and visitor asks whoever sent the form; keep one of them")
 	}
 	output := p.names(s.get("output"))
 	if len(output) > 1 {

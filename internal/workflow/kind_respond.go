@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ type Respond struct {
 	Status   *expression.Template `json:"status,omitempty"`
 	Headers  []Assignment         `json:"headers,omitempty"`
 	Body     *expression.Template `json:"body,omitempty"`
+	Files    *expression.Template `json:"files,omitempty"`
 	Redirect *expression.Template `json:"redirect,omitempty"`
 }
 
@@ -21,6 +23,7 @@ var respondKeys = Keys{
 	{Name: "status", about: "An HTTP status. 200 by default, and 303 with redirect."},
 	{Name: "headers", shape: mapOf(scalar), about: "Headers, by name."},
 	{Name: "body", shape: shape{}, about: "A text, a file, or any other value, which is sent as JSON."},
+	{Name: "files", shape: shape{}, about: "A file, or a list of them, that a chat or a form shows with the answer."},
 	{Name: "redirect", about: "The address to which the caller is sent."},
 }
 
@@ -33,7 +36,7 @@ var RespondKind = &Kind{
 	parse: func(p *parser, step *Step, s slot) { step.Respond = p.respond(s.get("respond")) },
 	hints: map[string]string{
 		"status": "status goes within respond", "headers": "headers goes within respond",
-		"body": "body goes within respond", "redirect": "redirect goes within respond",
+		"body": "body goes within respond", "redirect": "redirect goes within respond", "files": "files goes within respond",
 	},
 }
 
@@ -42,7 +45,7 @@ func (*Respond) kind() *Kind { return RespondKind }
 func (*Respond) contents() Contents { return Contents{} }
 
 func (r *Respond) summary() Summary {
-	text := strings.TrimSpace(Source(r.Status) + " " + Source(r.Redirect) + Source(r.Body))
+	text := strings.TrimSpace(Source(r.Status) + " " + Source(r.Redirect) + Source(cmp.Or(r.Body, r.Files)))
 	return Summary{Line: strings.TrimSuffix("respond · "+text, " · "), Text: text}
 }
 
@@ -54,6 +57,22 @@ func (w *Workflow) Responses() (all []*Respond) {
 		}
 	}
 	return all
+}
+
+// AsksVisitor reports whether a step may put a question to whoever sent the workflow's form.
+func (w *Workflow) AsksVisitor(step *Step) bool {
+	asksBack := step.Agent != nil && step.Agent.Ask != nil && len(step.Agent.Ask.To) == 0
+	return w.Trigger.Type == Form && (asksBack || step.Confirm != nil && step.Confirm.Visitor)
+}
+
+// KeepsVisitor reports whether the sender of the workflow's form has an answer or a question to wait for.
+func (w *Workflow) KeepsVisitor() bool {
+	for step := range w.AllSteps() {
+		if step.Respond != nil || w.AsksVisitor(step) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *parser) respond(s slot) *Respond {
@@ -70,6 +89,9 @@ func (p *parser) respond(s slot) *Respond {
 		return p.template(s.get(key), nil, standIn)
 	}
 	r := &Respond{Body: optional("body", standInText), Redirect: optional("redirect", "https://example.com"), Status: optional("status", "200")}
+	if r.Files = optional("files", nil); r.Files != nil && r.Redirect != nil {
+		p.report(s.get("files").keyPlace(), codeBadValue, "nobody sees the files of a redirect; remove files or redirect")
+	}
 	if r.Body != nil && r.Redirect != nil {
 		p.report(s.get("body").keyPlace(), codeBadValue, "nobody sees the body of a redirect; remove body or redirect")
 	}

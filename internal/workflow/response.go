@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -11,8 +12,14 @@ import (
 	"pawl/internal/value"
 )
 
-// CallerPatience is how long a caller is held for an answer.
-const CallerPatience = 30 * time.Second
+// How long a webhook's caller is held for an answer.
+const (
+	defaultHold = value.Duration(30 * time.Second)
+	longestHold = value.Duration(10 * time.Minute)
+)
+
+// Patience returns how long a webhook's caller is held for an answer.
+func (t Trigger) Patience() value.Duration { return cmp.Or(t.Hold, defaultHold) }
 
 // ResponseStatus reads the status of a response, which has to suit what else that has.
 func ResponseStatus(v any, body, redirect bool) (int, error) {

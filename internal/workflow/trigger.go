@@ -34,7 +34,7 @@ const (
 // triggerKinds lists the types, in the order in which messages name them.
 var triggerKinds = []*triggerKind{
 	{name: Manual, byHand: true, attended: true},
-	{name: Form, byHand: true, external: true},
+	{name: Form, byHand: true, external: true, attended: true},
 	webhookTrigger, emailTrigger, scheduleTrigger, failureTrigger, pollTrigger, appTrigger, chatTrigger,
 }
 
@@ -69,6 +69,8 @@ type Trigger struct {
 	Verify     string   `json:"verify,omitempty"`      // one of Proofs, InHeader, InQuery or ByHMAC
 	VerifyName string   `json:"verify_name,omitempty"` // of that header or parameter
 	Methods    []string `json:"methods,omitempty"`
+
+	Hold value.Duration `json:"hold,omitempty"`
 
 	On       string               `json:"on,omitempty"`
 	Action   string               `json:"action,omitempty"`

@@ -38,6 +38,7 @@ var webhookTrigger = &triggerKind{
 		{Name: "old_secret", about: "A stored secret that is taken too, while senders change to the new one."},
 		{Name: "verify", shape: or(oneWordOf(Proofs...), scalar, object(verifyKeys)), about: "How a sender proves that it has the secret."},
 		{Name: "methods", List: true, about: "The HTTP methods that it takes. The default is POST."},
+		{Name: "hold", about: "How long a caller waits for a respond step. 30s by default, and at most 10m."},
 		eventKeyKey,
 		{Name: "reset", Holds: Templates, about: "An expression. An event for which it is true frees its key for the next one."},
 	},
@@ -57,6 +58,9 @@ func (p *parser) webhook(t *Trigger, s slot, _ bool) {
 		} else if !slices.Contains(t.Methods, method) {
 			t.Methods = append(t.Methods, method)
 		}
+	}
+	if t.Hold = p.period(s.get("hold"), 0); t.Hold > longestHold {
+		p.report(s.get("hold").place(), codeBadValue, "hold is at most %s; for a later answer, have the caller post again with the same Idempotency-Key", longestHold)
 	}
 	if t.Reset = p.filter(s.get("reset")); t.Reset != nil && !s.get("key").given() {
 		p.report(s.get("reset").keyPlace(), codeBadValue, `reset frees an event's key, so the trigger needs one, such as key: "{{ payload.id }}"`)

@@ -40,6 +40,7 @@ export function Chat(props: Props) {
       send: async (message) =>
         api("POST /workflows/{name}/chat", { path: { name }, body: { ...message, test, mocks: await latest.current.mocks?.() } }),
       answer: (_, id, body) => api("POST /requests/{id}/answer", { path: { id }, body }),
+      file: (_, id, file) => send("GET /runs/{id}/file", { path: { id }, query: { file } }),
       remove: (id) => api("DELETE /conversations/{id}", { path: { id } }),
     };
     const chat = mountChat(place.current as HTMLElement, {

@@ -1,4 +1,5 @@
 import { labelOf } from "@/ui/format";
+import { attachmentView } from "./attachment";
 import { type Child, fill, h, icon } from "./dom";
 import type { Answer, Aside, Exchange } from "./line";
 import { markdown } from "./markdown";
@@ -6,6 +7,7 @@ import { prompt, textOf } from "./prompt";
 
 export type Actions = {
   answer(request: string, answer: Answer): Promise<unknown>;
+  file(run: string, file: string): Promise<Blob>;
   /** The address of a run's page, for those who may open one. */
   runPage?: (run: string) => string;
   /** Says why a run has failed or waits to try again, for those same people. */
@@ -27,8 +29,9 @@ const dots = () => h("div", { className: "chat-dots", role: "img", ariaLabel: "W
 
 /** Returns a message with all that has come of it, and the place for the reply while that is written. */
 export function exchangeView(exchange: Exchange, actions: Actions, prompts: Prompts = new Map()) {
-  const { run, message, files, status, asides = [], reply, sources, notice } = exchange;
+  const { run, message, files, status, asides = [], reply, sources, notice, attachments = [] } = exchange;
   const working = status === "running" || (status === "waiting" && !notice && !asides.some(({ open }) => open));
+  const answered = Boolean(reply) || attachments.length > 0;
   const draft = bubble(dots());
   const cited = sources && h("ul", { className: "chat-sources", ariaLabel: "Sources" }, ...sources.map((source) => h("li", {}, source)));
   const trouble = h("p", { className: "chat-trouble", role: "status" });
@@ -39,8 +42,8 @@ export function exchangeView(exchange: Exchange, actions: Actions, prompts: Prom
     messageView(message, files),
     ...asides.map((aside) => asideView(aside, actions, prompts)),
     working && draft,
-    reply && bubble(markdown(reply), cited),
-    (notice || (status === "succeeded" && !reply)) && h("p", { className: "chat-notice" }, notice ?? "Done."),
+    answered && bubble(reply && markdown(reply), ...attachments.map((file) => attachmentView(file, () => actions.file(run, file.id))), cited),
+    (notice || (status === "succeeded" && !answered)) && h("p", { className: "chat-notice" }, notice ?? "Done."),
     actions.trouble && trouble,
     actions.runPage && h("a", { className: "chat-run", href: actions.runPage(run), target: "_blank" }, "Inspect the run"),
   );
@@ -79,5 +82,5 @@ function asideView(aside: Aside, { answer: send }: Actions, prompts: Prompts) {
 }
 
 /** What a screen reader is told when an exchange changes. */
-export const newsOf = ({ reply, notice, asides }: Exchange) =>
-  reply ?? notice ?? asides?.findLast(({ request, open }) => open || !request)?.text;
+export const newsOf = ({ reply, notice, asides, attachments }: Exchange) =>
+  reply ?? notice ?? attachments?.map(({ name }) => name).join(", ") ?? asides?.findLast(({ request, open }) => open || !request)?.text;

@@ -40,6 +40,7 @@ export function mountChat(
   const log = transcript({
     runPage,
     trouble,
+    file: async (run, file) => (await line.file(current, run, file)).blob(),
     answer: (request, answer) => line.answer(current, request, answer).then(() => log.view.focus()),
   });
   const box = composer(send, unsent);

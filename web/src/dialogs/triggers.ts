@@ -29,7 +29,7 @@ type Description = {
 /** In the order of the dialog's tiles. */
 export const triggers: Record<TriggerType, Description> = {
   manual: { label: "By hand", icon: IconHandClick, about: "A person starts each run", words: "manual button upload input", attended: true },
-  form: { label: "Public form", icon: IconForms, about: "Anyone with the link starts a run", words: "upload page survey" },
+  form: { label: "Public form", icon: IconForms, about: "Anyone with the link starts a run", words: "upload page survey", attended: true },
   chat: {
     label: "Chat",
     icon: IconMessages,

@@ -19,6 +19,7 @@ const line: Line = {
   events: (id, after, signal) => sendAt("GET /conversations/{id}/events", parts({ path: { id }, query: { after } }), signal),
   send: (body) => callAt("POST /messages", parts({ body })),
   answer: (id, request, answer) => callAt("POST /conversations/{id}/answers", parts({ path: { id }, body: { request, ...answer } })),
+  file: (id, run, file) => sendAt("GET /conversations/{id}/file", parts({ path: { id }, query: { run, file } })),
   remove: (id) => callAt("DELETE /conversations/{id}", parts({ path: { id } })),
 };
 

@@ -41,7 +41,7 @@ export const triggerForms: Record<TriggerType, TriggerForm> = {
   },
   email: { keys: ["account", "folder"], Form: Mailbox, words: { when: '{{ from endsWith "@example.com" }}' } },
   webhook: {
-    keys: ["verify", "secret", "old_secret", "methods", "key", "reset"],
+    keys: ["verify", "secret", "old_secret", "methods", "hold", "key", "reset"],
     Form: Webhook,
     words: { form: "Each is filled from the payload's key of that name" },
   },
@@ -87,6 +87,7 @@ function Webhook({ trigger }: { trigger: Slot }) {
           placeholder='{{ payload.state == "resolved" }}'
         />
       </Columns>
+      <Duration slot={trigger.at("hold")} label="Hold the caller for" description="How long it waits for a Respond step, up to 10 minutes" placeholder="30s" />
     </>
   );
 }

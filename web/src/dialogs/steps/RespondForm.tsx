@@ -9,11 +9,13 @@ import { Next } from "./paths";
 const ways = { body: "With a body", redirect: "With a redirect" };
 
 export function RespondForm() {
-  const respond = useBench().slot.at("respond").or({});
+  const { slot, root } = useBench();
+  const respond = slot.at("respond").or({});
+  const showsFiles = ["chat", "form"].includes(root.at("trigger").long("type").at("type").word ?? "") || respond.at("files").given;
   const headers = respond.at("headers");
   const [way, setWay] = useState<keyof typeof ways>(respond.at("redirect").given ? "redirect" : "body");
   function change(to: typeof way) {
-    respond.unset(way, "status");
+    respond.unset(way, "status", "files");
     setWay(to);
   }
   return (
@@ -26,11 +28,20 @@ export function RespondForm() {
           shape={{ type: "json" }}
           rows={3}
           label="Body"
-          description="A text, a file field or JSON. The caller is held for it for up to 30 seconds, and nobody approves it."
+          description="A text, a file field or JSON. Nobody approves it."
           placeholder={'{"price": "{{ price }}"}'}
         />
       ) : (
         <ValueInput key="redirect" slot={respond.at("redirect")} label="Address" placeholder="https://example.com/thanks" />
+      )}
+      {way === "body" && showsFiles && (
+        <ValueInput
+          slot={respond.at("files")}
+          shape={{ type: "json" }}
+          label="Files"
+          description="A file field, or a list of files. Each is offered as a download, and a picture is also shown."
+          placeholder="{{ chart }}"
+        />
       )}
       <ValueInput slot={respond.at("status")} shape={{ type: "number" }} label="Status" placeholder={way === "body" ? "200" : "303"} />
       <Disclosure title="Headers" opened={headers.given}>

@@ -44,7 +44,9 @@ function SetForm() {
 
 function ConfirmForm() {
   const { slot, root } = useBench();
-  const chat = root.at("trigger").long("type").at("type").word === "chat";
+  const trigger = root.at("trigger").long("type").at("type").word;
+  const visitor = slot.at("visitor");
+  const asksVisitor = isOn(visitor.value);
   const { exit, end } = useExits();
   const newField = useNewField();
   const fields = useFields().filter(({ declared }) => declared);
@@ -60,7 +62,12 @@ function ConfirmForm() {
         label="Form"
         description="The fields that the person fills or corrects as they confirm"
       />
-      <People slot={slot.at("by")} computed label="Who answers" placeholder="Whoever started the run, or else the approvers" />
+      {(visitor.given || (trigger === "form" && !slot.at("by").given)) && (
+        <Flag slot={visitor} label="Ask the visitor" description="It is the next page of whoever sent the public form" />
+      )}
+      {(!asksVisitor || slot.at("by").given) && (
+        <People slot={slot.at("by")} computed label="Who answers" placeholder="Whoever started the run, or else the approvers" />
+      )}
       <Columns>
         <Target slot={slot.at("on_confirm")} label="If confirmed" unset={end} implied={exit} />
         <Target slot={slot.at("on_deny")} label="If denied" unset="Stop as denied" />
@@ -70,7 +77,7 @@ function ConfirmForm() {
           slot={slot.at("timeout")}
           label="Time to answer"
           description="7 days by default, if no person started the run"
-          placeholder={slot.at("form").given || chat ? "7d" : "60s"}
+          placeholder={slot.at("form").given || trigger === "chat" || asksVisitor ? "7d" : "60s"}
         />
         <Word
           slot={slot.at("on_timeout")}
