@@ -21,6 +21,9 @@ export function attachmentView({ name, size, media_type: type, picture }: Attach
     await image.decode().finally(() => URL.revokeObjectURL(image.src));
     view.prepend(image);
   }
-  if (picture) load().then(show).catch(() => {}); // the download is left, and says what is wrong
+  if (picture)
+    load()
+      .then(show)
+      .catch(() => {}); // the download is left, and says what is wrong
   return view;
 }

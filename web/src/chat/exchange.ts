@@ -42,7 +42,8 @@ export function exchangeView(exchange: Exchange, actions: Actions, prompts: Prom
     messageView(message, files),
     ...asides.map((aside) => asideView(aside, actions, prompts)),
     working && draft,
-    answered && bubble(reply && markdown(reply), ...attachments.map((file) => attachmentView(file, () => actions.file(run, file.id))), cited),
+    answered &&
+      bubble(reply && markdown(reply), ...attachments.map((file) => attachmentView(file, () => actions.file(run, file.id))), cited),
     (notice || (status === "succeeded" && !answered)) && h("p", { className: "chat-notice" }, notice ?? "Done."),
     actions.trouble && trouble,
     actions.runPage && h("a", { className: "chat-run", href: actions.runPage(run), target: "_blank" }, "Inspect the run"),

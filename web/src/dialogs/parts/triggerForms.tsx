@@ -87,7 +87,12 @@ function Webhook({ trigger }: { trigger: Slot }) {
           placeholder='{{ payload.state == "resolved" }}'
         />
       </Columns>
-      <Duration slot={trigger.at("hold")} label="Hold the caller for" description="How long it waits for a Respond step, up to 10 minutes" placeholder="30s" />
+      <Duration
+        slot={trigger.at("hold")}
+        label="Hold the caller for"
+        description="How long it waits for a Respond step, up to 10 minutes"
+        placeholder="30s"
+      />
     </>
   );
 }

@@ -1,7 +1,8 @@
 import type { ComponentType } from "react";
 import { useBench } from "../bench/bench";
 import { useFields, useNewField, useReadable } from "../bench/fields";
-import { Amount, Duration, Line, named, optionsOf, Pick, Word } from "../inputs/basic";
+import { isOn } from "../bench/slot";
+import { Amount, Duration, Flag, Line, named, optionsOf, Pick, Word } from "../inputs/basic";
 import { FieldNames, Fills } from "../inputs/fields";
 import { AddButton, Columns, Disclosure, Section } from "../inputs/layout";
 import { People } from "../inputs/People";
