@@ -627,6 +627,93 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/evaluations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List evaluations, with their results */
+        get: operations["evaluations"];
+        put?: never;
+        /** Start an evaluation */
+        post: operations["evaluate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/evaluations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read an evaluation's progress and results */
+        get: operations["evaluation"];
+        put?: never;
+        post?: never;
+        /** Delete an evaluation and its runs */
+        delete: operations["removeEvaluation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/evaluations/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel an evaluation */
+        post: operations["cancelEvaluation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/evaluations/{id}/cases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List an evaluation's cases, with their scores */
+        get: operations["evaluationCases"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/evaluations/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run an evaluation's cases that have no score */
+        post: operations["resumeEvaluation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/events/{name}": {
         parameters: {
             query?: never;
@@ -2577,6 +2664,21 @@ export interface components {
         Callers: {
             callers: string[];
         };
+        CaseList: {
+            cases: components["schemas"]["ScoredCase"][];
+            next?: string;
+        };
+        CaseScore: {
+            checks?: components["schemas"]["TrialCheck"][];
+            judge_usage?: components["schemas"]["ChatUsage"];
+            /** @enum {string} */
+            outcome: "passed" | "failed" | "unscored";
+            problem?: string;
+            result: number;
+            run?: string;
+            seconds: number;
+            usage: components["schemas"]["ChatUsage"];
+        };
         Catalog: {
             services: components["schemas"]["Service"][];
         };
@@ -2943,6 +3045,55 @@ export interface components {
             entries: components["schemas"]["Entry"][];
             next?: string;
         };
+        Evaluation: {
+            done: number;
+            id: string;
+            judge: string;
+            results: components["schemas"]["EvaluationResult"][];
+            source?: string;
+            /** Format: date-time */
+            started_at: string;
+            starter: string;
+            /** @enum {string} */
+            status: "running" | "interrupted" | "finished" | "cancelled";
+            total: number;
+            /** Format: date-time */
+            updated_at: string;
+            workflow: string;
+        };
+        EvaluationFile: {
+            content: string;
+            name: string;
+        };
+        EvaluationList: {
+            evaluations: components["schemas"]["Evaluation"][];
+            next?: string;
+        };
+        EvaluationPart: {
+            cases: number;
+            field?: boolean;
+            interval: number[];
+            model_graded?: number;
+            name: string;
+            passed: number;
+            share: number;
+        };
+        EvaluationResult: {
+            cases: number;
+            etag: string;
+            fields: components["schemas"]["EvaluationPart"][];
+            interval: number[];
+            judge_usage: components["schemas"]["MachineUsage"];
+            model: string;
+            model_graded?: number;
+            passed: number;
+            problem?: string;
+            seconds: number;
+            share: number;
+            unscored: number;
+            usage: components["schemas"]["MachineUsage"];
+            version?: number;
+        };
         EventList: {
             events: components["schemas"]["RunnerEntry"][];
             next?: number;
@@ -3131,6 +3282,13 @@ export interface components {
             request?: string;
             text: string;
             tool?: string;
+        };
+        JournalAttachment: {
+            id: string;
+            media_type: string;
+            name: string;
+            picture?: boolean;
+            size: number;
         };
         JournalBranchEnded: {
             error?: components["schemas"]["JournalError"];
@@ -3447,6 +3605,7 @@ export interface components {
         JournalResponse: {
             body?: unknown;
             file?: components["schemas"]["ValueStored"];
+            files?: components["schemas"]["ValueStored"][];
             headers?: {
                 [key: string]: string;
             };
@@ -3471,12 +3630,14 @@ export interface components {
             chain?: components["schemas"]["ToolChain"];
             chat?: components["schemas"]["JournalChat"];
             discard?: string;
+            evaluation?: string;
             fields?: components["schemas"]["JournalWrite"][];
             files?: components["schemas"]["ToolFile"][];
             filter?: boolean;
             fork?: string;
             from?: string;
             mocks?: components["schemas"]["JournalMocks"];
+            model?: string;
             origin?: components["schemas"]["JournalOrigin"];
             request?: components["schemas"]["JournalHookRequest"];
             secret?: string;
@@ -3484,6 +3645,7 @@ export interface components {
             starter?: string;
             test?: boolean;
             until?: string;
+            visitor?: boolean;
         };
         JournalShortened: {
             characters: number;
@@ -3722,6 +3884,7 @@ export interface components {
             /** @enum {string} */
             state: "ready" | "demo" | "missing";
             why?: string;
+        };
         Nodes: {
             nodes: components["schemas"]["SampleNode"][];
         };
@@ -4442,6 +4605,11 @@ export interface components {
             file: string;
             source: string;
         };
+        ScoredCase: {
+            name: string;
+            number: number;
+            scores: components["schemas"]["CaseScore"][];
+        };
         SearchResult: {
             hybrid: boolean;
             passages: components["schemas"]["Passage"][];
@@ -4566,6 +4734,7 @@ export interface components {
             asides?: components["schemas"]["JournalAside"][];
             /** Format: date-time */
             at: string;
+            attachments?: components["schemas"]["JournalAttachment"][];
             conversation: string;
             files?: components["schemas"]["ValueStored"][];
             message: string;
@@ -4838,6 +5007,13 @@ export interface components {
             updated_at: string;
             workflow: string;
         };
+        TrialCheck: {
+            failures?: string[];
+            field?: boolean;
+            model_graded?: boolean;
+            name: string;
+            reason?: string;
+        };
         TrialComparison: {
             differences: components["schemas"]["TrialDifference"][];
             missing?: string;
@@ -5042,6 +5218,7 @@ export interface components {
             skip?: string;
             /** @description Nanoseconds */
             timeout?: number;
+            visitor?: boolean;
         };
         WorkflowCronLine: {
             line: string;
@@ -5079,6 +5256,7 @@ export interface components {
         };
         WorkflowRespond: {
             body?: unknown;
+            files?: unknown;
             headers?: components["schemas"]["WorkflowAssignment"][];
             redirect?: unknown;
             status?: unknown;
@@ -5146,6 +5324,8 @@ export interface components {
             folder?: string;
             form?: string[];
             history?: number;
+            /** @description Nanoseconds */
+            hold?: number;
             key?: unknown;
             max_pages?: number;
             methods?: string[];
@@ -6886,6 +7066,245 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Design"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    evaluations: {
+        parameters: {
+            query?: {
+                workflow?: string;
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvaluationList"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    evaluate: {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    cases?: components["schemas"]["EvaluationFile"];
+                    file?: string;
+                    files?: components["schemas"]["EvaluationFile"][];
+                    from_runs?: number;
+                    judge?: string;
+                    models?: string[];
+                    source?: string;
+                    versions?: number[];
+                    workflow?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Evaluation"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    evaluation: {
+        parameters: {
+            query?: {
+                wait?: string;
+                after?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Evaluation"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    removeEvaluation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["None"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    cancelEvaluation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Evaluation"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    evaluationCases: {
+        parameters: {
+            query?: {
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CaseList"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    resumeEvaluation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Evaluation"];
                 };
             };
             /** @description A problem */
