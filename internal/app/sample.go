@@ -69,6 +69,9 @@ func (a *core) site(ctx context.Context, in StepInput) (t engine.Try, err error)
 		return t, &engine.Unfit{Diagnostics: engine.Problems(doc, doc.Diagnostics)}
 	}
 	site := doc.Workflow.Site(cmp.Or(in.Step, doc.Part(in.Part).Step))
+	if site.ID == "" && len(in.Part) > 1 {
+		return t, fault.New(fault.NotFound, "%s has no step at %s", stored.ID, in.Part)
+	}
 	return engine.Try{Workflow: stored.ID, Document: doc, Site: site, By: auth.Name(ctx)}, nil
 }
 
@@ -175,6 +178,11 @@ func resultNode(step *workflow.Step, v any) sample.Node {
 }
 
 func (s *StepSample) opened() *StepSample {
+	if len(s.Result) == 0 && len(s.Inputs) <= 2 { // such as a trigger's item, which is then all there is to see
+		for i, node := range s.Inputs {
+			s.Inputs[i] = node.Opened()
+		}
+	}
 	for i, node := range s.Result {
 		if s.Result[i] = node.Opened(); s.From == "schema" {
 			s.Result[i] = s.Result[i].Blank()

@@ -110,6 +110,7 @@ test("the refund workflow is built from blank by clicking, tested, published, ap
     await expectAccessible(page);
     await press(page, "Start the test run");
     await expect(c.card("pay")).toContainText("Waiting");
+    await page.reload();
     await expect(c.card("triage")).toContainText("Succeeded");
     await expect(page.getByRole("log", { name: "What has happened" })).toContainText(/Amount.*24\.90/);
     await expectAccessible(page);

@@ -19,7 +19,7 @@ test("a poll, an action's pages and an app's trigger are set up in their dialogs
   await pawl.kill();
   await pawl.start({ services: { team: { app: "slack", url, token: "xoxb-test" } }, network: { allow: [host] } });
   const [c, d] = [canvasOf(page), dialogsOf(page)];
-  const sample = d.top.getByRole("region", { name: "Sample item" });
+  const sample = d.top.getByRole("tree", { name: "What it gives" });
   await pawl.signIn(page);
   await pawl.save("watch", `steps:\n  list:\n    action: http.get\n    with: {url: "${url}"}\n`);
   await page.goto("/workflows/watch");
@@ -46,7 +46,7 @@ test("a poll, an action's pages and an app's trigger are set up in their dialogs
   await d.choose("Event", "team.new_message");
   await d.fill({ channel: "C0123456789", "Look every": "1s" });
   await d.button("Fetch a sample item").click();
-  await expect(sample).toContainText('"channel": "C0123456789"');
+  await expect(sample).toContainText("channel C0123456789");
   await d.save();
   expect(await documentOf(pawl, "watch")).toEqual({
     trigger: { type: "app", on: "team.new_message", with: { channel: "C0123456789" }, every: "1s" },

@@ -6,7 +6,7 @@ import { Link } from "react-router";
 import { api, type Schema, toJSON } from "@/api";
 import { type Canvas, nameOf } from "@/canvas/graph";
 import { useDraft } from "@/draft";
-import { useKeptEntries } from "@/kept";
+import { keep, recall, useKeptEntries } from "@/kept";
 import { Activity } from "@/runs/Activity";
 import { type Entry, ended, type Run } from "@/runs/journal";
 import { useRun } from "@/runs/useRun";
@@ -18,6 +18,11 @@ export type Watched = { run: Run; entries: Entry[] };
 
 type Props = { shown: boolean; onWatch: (watched?: Watched) => void; onProblems: () => void };
 
+/** Returns the workflow's test run that this tab was watching before a reload, unless that had ended. */
+export const unfinishedTest = (workflow: string) => recall<string>(`test run of ${workflow}`);
+
+const noteTest = (workflow: string, id?: string) => keep(`test run of ${workflow}`, id);
+
 const unmocked: AgentMock = { on: false, answer: "", entries: {} };
 
 /** Starts test runs of the draft. It keeps its input and mocks while other panels are shown. */
@@ -27,12 +32,13 @@ export function TestPanel({ shown, onWatch, onProblems }: Props) {
   const [toolMocks, setToolMocks] = useState(new Map<string, ToolMock>());
   const [agentMocks, setAgentMocks] = useState(new Map<string, AgentMock>());
   const [request, setRequest] = useState(firstRequest);
+  const [watched, setWatched] = useState(() => unfinishedTest(workflow.id));
   const readsRequest = () => toJSON(document).includes("request()");
 
   /** Saves the draft first, since the server runs what it has. */
   async function mocksOf(canvas: Canvas) {
     await reload();
-    const tools = toolsOf(canvas, document).flatMap(({ name, first }) => {
+    const tools = toolsOf(canvas).flatMap(({ name, first }) => {
       const mock = toolMocks.get(name) ?? first;
       return mock.mode === "real" ? [] : [[name, [toolReply(name, mock)]]];
     });
@@ -47,11 +53,17 @@ export function TestPanel({ shown, onWatch, onProblems }: Props) {
     } as Schema<"JournalMocks">;
   }
 
+  function watch(id?: string) {
+    setWatched(id);
+    noteTest(workflow.id, id);
+  }
+
   const start = useMutation({
     async mutationFn(canvas: Canvas) {
       const mocks = await mocksOf(canvas);
       return api("POST /workflows/{name}/runs", { path: { name }, body: { ...(await valuesOf(form, entries)), test: true, mocks } });
     },
+    onSuccess: ({ id }) => watch(id),
   });
 
   const sample = useMutation({
@@ -62,7 +74,7 @@ export function TestPanel({ shown, onWatch, onProblems }: Props) {
 
   if (!shown) return null;
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
-  if (start.data) return <Watch id={start.data.id} onWatch={onWatch} onBack={start.reset} />;
+  if (watched) return <Watch id={watched} onWatch={onWatch} onBack={() => watch(undefined)} />;
   if (!canvas || errors > 0) {
     return (
       <Alert color="red" m="sm" title={`Mend ${plural(errors, "error")} first`}>
@@ -72,7 +84,7 @@ export function TestPanel({ shown, onWatch, onProblems }: Props) {
       </Alert>
     );
   }
-  const [tools, agents] = [toolsOf(canvas, document), agentsOf(canvas)];
+  const [tools, agents] = [toolsOf(canvas), agentsOf(canvas)];
   const mockForms = (
     <>
       {tools.length > 0 && <Heading>Tools</Heading>}
@@ -174,7 +186,8 @@ const Heading = ({ children }: { children: string }) => (
 function ToolForm({ name, writes, mock, onChange }: { name: string; writes: boolean; mock: ToolMock; onChange: (mock: ToolMock) => void }) {
   const modes = [
     ...(writes ? [] : [{ value: "real", label: "Call the real service" }]),
-    { value: "result", label: "Mock a result" },
+    { value: "declared", label: "Mock the result that it declares" },
+    { value: "result", label: "Mock a result of your own" },
     { value: "error", label: "Mock a refusal" },
   ];
   const set = (key: keyof ToolMock) => (event: { target: { value: string } }) => onChange({ ...mock, [key]: event.target.value });
@@ -185,7 +198,7 @@ function ToolForm({ name, writes, mock, onChange }: { name: string; writes: bool
       {mock.mode === "result" && (
         <Textarea
           aria-label={`Result of ${name}`}
-          description="JSON. An object also gets the call's arguments."
+          description="JSON. A key that the tool never gives is left out."
           inputWrapperOrder={["input", "description"]}
           autosize
           maxRows={10}
@@ -219,6 +232,10 @@ function OnCanvas(props: Watching) {
 
 function Watch({ id, onWatch, onBack }: Watching & { onBack: () => void }) {
   const { query, run, journal } = useWatched({ id, onWatch });
+
+  const { id: workflow } = useDraft().workflow;
+  const over = run ? ended(run.status) : query.isError;
+  useEffect(() => noteTest(workflow, over ? undefined : id), [workflow, over, id]);
 
   // A test that is left behind would wait in its starter's inbox for good.
   const leave = () => (run && !ended(run.status) ? api("POST /runs/{id}/stop", { path: { id } }).then(onBack, notifyError) : onBack());

@@ -1,32 +1,17 @@
 import { api, parseJSON, toJSON } from "@/api";
-import { type Canvas, type Card, pathOf } from "@/canvas/graph";
-import { entriesOf, valueAt } from "@/dialogs/bench/slot";
+import { type Canvas, type Card } from "@/canvas/graph";
+import { valueAt } from "@/dialogs/bench/slot";
 import { ofType } from "@/runs/journal";
 import { type Entries, type FormField, textOf } from "@/ui";
 
-export type ToolMock = { mode: "real" | "result" | "error"; result: string; error: string };
+export type ToolMock = { mode: "real" | "declared" | "result" | "error"; result: string; error: string };
 export type AgentMock = { on: boolean; answer: string; entries: Entries };
 
-const samples: Record<string, unknown> = { number: 1, boolean: true, date: "2030-01-01", json: {} };
-
-/** Returns each tool that the workflow can call, with a first mock: a tool that writes gives what its actions read of it. */
-export function toolsOf(canvas: Canvas, document: unknown) {
-  const tools = new Map<string, { writes: boolean; result: Record<string, unknown> }>();
-  for (const card of canvas.cards) {
-    for (const { name, writes = false } of (card.tools ?? []).filter(({ nested }) => !nested)) {
-      const { result } = tools.get(name) ?? { result: {} as Record<string, unknown> };
-      const step = valueAt(document, pathOf(card));
-      for (const [field, text] of entriesOf(valueAt(step, ["result"]))) {
-        const [, key] = /^\{\{\s*result\.(\w+)\s*\}\}$/.exec(String(text)) ?? [];
-        const { type = "", options } = fieldOf(canvas, card, field) ?? {};
-        // The call's own arguments come back by themselves.
-        if (key && valueAt(step, ["with", key]) === undefined) result[key] = options?.[0] ?? samples[type] ?? `test-${key}`;
-      }
-      tools.set(name, { writes, result });
-    }
-  }
-  return [...tools].map(([name, { writes, result }]) => {
-    const first: ToolMock = { mode: writes ? "result" : "real", result: toJSON(result, 2), error: "The service refuses." };
+/** Returns each tool that the workflow can call, with a first mock. Only the server knows what one that writes would give. */
+export function toolsOf(canvas: Canvas) {
+  const tools = canvas.cards.flatMap((card) => card.tools ?? []).filter(({ nested }) => !nested);
+  return [...new Map(tools.map(({ name, writes = false }) => [name, writes]))].map(([name, writes]) => {
+    const first: ToolMock = { mode: writes ? "declared" : "real", result: "{}", error: "The service refuses." };
     return { name, writes, first };
   });
 }
@@ -48,9 +33,8 @@ function json(text: string, what: string) {
 }
 
 export function toolReply(name: string, { mode, result, error }: ToolMock) {
-  return mode === "error"
-    ? { error: error || "The service refuses." }
-    : { result: json(result, name), echo: result.trim().startsWith("{") };
+  if (mode === "declared") return { declared: true };
+  return mode === "error" ? { error: error || "The service refuses." } : { result: json(result, name) };
 }
 
 export const firstRequest = toJSON({ method: "POST", query: {}, headers: {} }, 2);

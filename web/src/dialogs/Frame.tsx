@@ -6,10 +6,10 @@ import { confirm, ErrorNote, messageOf, useMinWidth } from "@/ui";
 import { useBench } from "./bench/bench";
 import "./dialogs.css";
 
-type Props = { label: string; icon: Icon; color?: string; about: string; narrow?: boolean; children: ReactNode };
+type Props = { label: string; icon: Icon; color?: string; about: string; narrow?: boolean; aside?: ReactNode; children: ReactNode };
 
 /** What every dialog has: a heading, its part's problems, and the ways out. */
-export function Frame({ label, icon: Icon, color = "gray", about, narrow, children }: Props) {
+export function Frame({ label, icon: Icon, color = "gray", about, narrow, aside, children }: Props) {
   const { dirty, busy, checking, failure, fresh, nested, trail, trouble, save, settle, close } = useBench();
   const [opener] = useState(document.activeElement as HTMLElement | null);
   useEffect(() => () => opener?.focus(), [opener]);
@@ -37,7 +37,7 @@ export function Frame({ label, icon: Icon, color = "gray", about, narrow, childr
       onKeyDown={onKeyDown}
       closeOnEscape={false}
       fullScreen={!useMinWidth("40em")}
-      size={narrow ? 560 : 780}
+      size={narrow ? 560 : aside ? "min(1180px, 100%)" : 780}
       yOffset={narrow ? "9dvh" : "4dvh"}
       zIndex={190}
       // Hidden rather than gone, so that it comes back as it was left.
@@ -64,9 +64,9 @@ export function Frame({ label, icon: Icon, color = "gray", about, narrow, childr
           </div>
           <Modal.CloseButton aria-label="Close" />
         </Group>
-        <Stack inert={Boolean(trouble)} className="dialog-body" gap="lg">
+        <div className="dialog-split"><Stack inert={Boolean(trouble)} className="dialog-body" gap="lg">
           {children}
-        </Stack>
+        </Stack>{aside}</div>
         <Stack className="dialog-foot" gap="xs">
           {failure instanceof Clash ? (
             <ClashNote clash={failure} busy={busy} onKeep={(side) => settle(failure, side)} />

@@ -31,11 +31,11 @@ export function FieldNames({ fields, canAdd, ...props }: Labelled & { fields: Fi
   );
 }
 
-/** Gives values to fields. With `fromResult`, the values can read a tool's reply. */
-export function Fills({ slot, fromResult }: { slot: Slot; fromResult?: boolean }) {
+/** Gives values to fields. `suggest` gives the first value of one that a result fills. */
+export function Fills({ slot, suggest }: { slot: Slot; suggest?: (name: string) => string | null }) {
   const [fields, readable, newField] = [useFields(), useReadable(), useNewField()];
   const result: Field = { name: "result", type: "json" };
-  const add = (name: string) => slot.at(name).set(fromResult ? `{{ result.${name} }}` : null);
+  const add = (name: string) => slot.at(name).set(suggest?.(name) ?? null);
   const free = fields.filter(({ name }) => !slot.keys.includes(name) && name !== "input");
   const offers = free.map((field) => ({ label: field.name, detail: describeShape(field), onPick: () => add(field.name) }));
   return (
@@ -53,9 +53,9 @@ export function Fills({ slot, fromResult }: { slot: Slot; fromResult?: boolean }
             <ValueInput
               bare
               label={`Value of ${name}`}
-              slot={value.or(shape.type === "text" && !fromResult ? "" : null)}
+              slot={value.or(shape.type === "text" && !suggest ? "" : null)}
               shape={shape}
-              fields={fromResult ? [result, ...readable] : undefined}
+              fields={suggest ? [result, ...readable] : undefined}
             />
             <RowButton label={`Do not fill ${name}`} onClick={() => value.set(undefined)} />
           </Row>

@@ -8,6 +8,7 @@ import { FieldNames } from "../inputs/fields";
 import { Section } from "../inputs/layout";
 import { People } from "../inputs/People";
 import { ValueInput } from "../inputs/ValueInput";
+import { SamplePanel } from "../samples/SamplePanel";
 import { stepOptions } from "../steps/paths";
 import { triggers, triggerType } from "../triggers";
 import { triggerForms } from "./triggerForms";
@@ -29,7 +30,7 @@ export function TriggerDialog() {
     for (const key of triggerForms[triggerType(to)].keys) trigger.at(key).set(trigger.at(key).was);
   }
   return (
-    <Frame label="Trigger" icon={icon} color="pawl" about={about}>
+    <Frame label="Trigger" icon={icon} color="pawl" about={about} aside={<SamplePanel />}>
       <Radio.Group aria-label="Type" value={type} onChange={change}>
         <div className="dialog-tiles" data-many>
           {Object.entries(triggers).map(([value, { label, icon: Icon }]) => (

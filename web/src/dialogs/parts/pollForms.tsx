@@ -1,10 +1,7 @@
-import { Code, Group, NativeSelect, Text } from "@mantine/core";
-import { toJSON } from "@/api";
-import { messageOf } from "@/ui";
-import { useSample } from "../bench/sample";
+import { NativeSelect } from "@mantine/core";
 import type { Slot } from "../bench/slot";
 import { Amount, Duration, optionsOf, Pick, useLabel } from "../inputs/basic";
-import { Columns, Disclosure, Hint, Quiet, Section } from "../inputs/layout";
+import { Columns, Disclosure, Hint, Section } from "../inputs/layout";
 import { ValueInput } from "../inputs/ValueInput";
 import { Account } from "../tools/Account";
 import { Arguments } from "../tools/Arguments";
@@ -45,7 +42,7 @@ export function AppEvent({ trigger }: { trigger: Slot }) {
             <Duration slot={trigger.at("every")} label="Look every" placeholder={chosen?.every} />
             <Amount slot={trigger.at("max_pages")} label="Most pages" description="That one poll reads" placeholder="100" />
           </Columns>
-          <Sample />
+          <Hint>What is there when you publish starts no run.</Hint>
         </>
       )}
     </>
@@ -94,32 +91,8 @@ export function Poll({ trigger }: { trigger: Slot }) {
             {expression("at", "Date of an item", "One from before the first poll starts no run", "{{ item.created_at }}")}
             {expression("cursor", "Cursor", "The next poll's parameters read it as {{ cursor }}", "{{ result.body.sync_token }}")}
           </Disclosure>
-          <Sample />
+          <Hint>What is there when you publish starts no run.</Hint>
         </>
-      )}
-    </>
-  );
-}
-
-function Sample() {
-  const sample = useSample();
-  return (
-    <>
-      <Group gap="xs">
-        <Quiet loading={sample.isFetching} onClick={() => sample.refetch()}>
-          Fetch a sample item
-        </Quiet>
-        <Hint>What is there when you publish starts no run.</Hint>
-      </Group>
-      {sample.error && (
-        <Text role="alert" size="sm" c="var(--mantine-color-red-text)">
-          {messageOf(sample.error)}
-        </Text>
-      )}
-      {sample.data && (
-        <Code block role="region" aria-label="Sample item" tabIndex={0} mah={240} flex="none">
-          {toJSON(sample.data.item, 2)}
-        </Code>
       )}
     </>
   );

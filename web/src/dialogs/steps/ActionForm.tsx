@@ -1,6 +1,6 @@
 import { Group, Stack } from "@mantine/core";
 import { useBench } from "../bench/bench";
-import { Fills } from "../inputs/fields";
+import { ResultFills } from "../samples/ResultFills";
 import { Hint, Section } from "../inputs/layout";
 import { Account } from "../tools/Account";
 import { ApprovalSwitch, asks, Policy, Unapproved } from "../tools/Approval";
@@ -81,8 +81,8 @@ function Output() {
   const { slot, path } = useBench();
   return (
     <>
-      <Section title="Result" about="The tool's reply is result, so {{ result.id }} is its id. Later steps read the fields.">
-        <Fills fromResult slot={slot.at("result")} />
+      <Section title="Result" about="Click a value of the sample result, or drag it here, to keep it in a field. Later steps read the fields.">
+        <ResultFills slot={slot.at("result")} />
       </Section>
       <Next />
       {path.at(-2) !== "tasks" && <Target slot={slot.at("on_deny")} label="If it is denied" unset="Stop as denied" />}

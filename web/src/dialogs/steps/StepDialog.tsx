@@ -5,13 +5,14 @@ import { Amount, Duration, Line, Names, OwnName, Prose } from "../inputs/basic";
 import { Columns, Disclosure, Section } from "../inputs/layout";
 import { ValueInput } from "../inputs/ValueInput";
 import { type Kind, kindOf, kinds, newStep } from "../kinds";
+import { SamplePanel } from "../samples/SamplePanel";
 import { ApprovalSwitch, Policy } from "../tools/Approval";
 import { forms } from "./forms";
 import { Rounds, stepOptions, Target, useExits } from "./paths";
 import { KindMenu } from "./StepList";
 
 export function StepDialog() {
-  const { slot, path, name } = useBench();
+  const { slot, path, name, workflow } = useBench();
   const kind = kindOf(slot.value);
   const task = path.at(-2) === "tasks";
   const look = kinds[kind ?? "set"];
@@ -20,7 +21,7 @@ export function StepDialog() {
     for (const [key, value] of Object.entries(newStep(chosen))) slot.at(key).set(value);
   };
   return (
-    <Frame {...look} label={kind ? look.label : "Step"} about={kind ? look.description : "It does not say what it does"}>
+    <Frame {...look} aside={workflow && <SamplePanel />} label={kind ? look.label : "Step"} about={kind ? look.description : "It does not say what it does"}>
       <Stack gap="xs">
         <Columns>
           <Line slot={slot.at("title")} label="Name" placeholder={name} />

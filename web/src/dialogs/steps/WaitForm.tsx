@@ -3,7 +3,7 @@ import { useBench } from "../bench/bench";
 import { hasExpression, useReadable } from "../bench/fields";
 import type { Slot } from "../bench/slot";
 import { Amount, Line, Modes } from "../inputs/basic";
-import { Fills } from "../inputs/fields";
+import { ResultFills } from "../samples/ResultFills";
 import { Columns, Section } from "../inputs/layout";
 import { ValueInput } from "../inputs/ValueInput";
 import { Next, Target } from "./paths";
@@ -100,7 +100,7 @@ function Awaited({ reply }: { reply: boolean }) {
         {path.at(-2) !== "tasks" && <Target slot={slot.at("on_timeout")} label="If the time is up" unset="The step fails" />}
       </Columns>
       <Section title="Result" about={gives}>
-        <Fills fromResult slot={slot.at("result")} />
+        <ResultFills slot={slot.at("result")} />
       </Section>
     </>
   );
