@@ -64,11 +64,13 @@ var makers = map[string]maker{
 // harmless holds every other POST, by why a repeat of it needs no key.
 var harmless = map[string][]string{
 	"it stores nothing": {
+		"/workflows/{name}/sample", "/workflows/{name}/sample/nodes",
 		"/check", "/outline", "/preview", "/preview/check", "/instructions/improve", "/knowledge/{name}/search", "/workflows/{name}/replay",
 		"/backup", "/accounts/{service}/test", "/channels/{name}/test", "/models/{name}/test", "/services/{name}/test", "/connections/form",
 		"/preview/sample", "/tools/choices", "/gateways/{name}/check", "/allowances/try",
 	},
 	"it leads to the same state": {
+		"/workflows/{name}/try", "/workflows/{name}/sample/values",
 		"/runs/{id}/stop", "/workflows/{name}/activate", "/workflows/{name}/deactivate", "/knowledge/{name}/sync", "/buckets/{name}/sync",
 		"/skills/{name}/sync", "/accounts/{service}/disconnect", "/accounts/{service}/connect", "/accounts/{service}/release", "/recovery/begin", "/recovery/end",
 		"/users/{name}/deputy", "/republish", "/evaluations/{id}/cancel", "/evaluations/{id}/resume",

@@ -205,6 +205,12 @@ var rules = map[string]rule{
 	"GET /gateways/{name}/tools":  {may: anyRole},
 	"POST /gateways/{name}/calls": {may: anyRole},
 
+	"POST /workflows/{name}/sample":        {may: developers},
+	"POST /workflows/{name}/sample/nodes":  {may: developers},
+	"POST /workflows/{name}/sample/values": {may: developers},
+	"POST /workflows/{name}/try":           {may: developers},
+	"DELETE /workflows/{name}/sample":      {may: developers},
+
 	"GET /connections/forms":     {may: developers},
 	"POST /connections/form":     {may: admins},
 	"GET /models":                {may: developers},

@@ -178,10 +178,8 @@ func resultNode(step *workflow.Step, v any) sample.Node {
 }
 
 func (s *StepSample) opened() *StepSample {
-	if len(s.Result) == 0 && len(s.Inputs) <= 2 { // such as a trigger's item, which is then all there is to see
-		for i, node := range s.Inputs {
-			s.Inputs[i] = node.Opened()
-		}
+	for i, node := range s.Inputs {
+		s.Inputs[i] = node.WithKeys()
 	}
 	for i, node := range s.Result {
 		if s.Result[i] = node.Opened(); s.From == "schema" {

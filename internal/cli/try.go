@@ -10,14 +10,24 @@ import (
 	"pawl/internal/app"
 	"pawl/internal/cli/screen"
 	"pawl/internal/engine"
+	"pawl/internal/fault"
 	"pawl/internal/sample"
 	"pawl/internal/value"
 )
 
 func tryCommand(e *env) *cobra.Command {
 	var flags runFlags
-	var show bool
+	var show, forget bool
 	cmd := command("try NAME [STEP]", "Run one step of a draft with its writes mocked, or without STEP sample its trigger", func(ctx context.Context, args []string) error {
+		if forget && len(args) > 1 {
+			return fault.New(fault.Invalid, "--forget deletes the samples of all steps, so it takes no STEP")
+		} else if forget {
+			named, err := call(ctx, e, api.ForgetSamples, app.Named{Name: args[0]})
+			if err != nil {
+				return err
+			}
+			return e.print(named, func() { e.out.Say("Deleted the samples of ", named.Name, ".") })
+		}
 		in := app.TryInput{StepInput: app.StepInput{Name: args[0], Step: strings.Join(args[1:], "")}}
 		found, err := call(ctx, e, api.StepSample, in.StepInput)
 		if err == nil && !show {
@@ -40,6 +50,7 @@ func tryCommand(e *env) *cobra.Command {
 	cmd.Example = "  pawl try report read --set sheet=sales.csv\n  pawl try report each/mail --show"
 	flags.on(cmd)
 	cmd.Flags().BoolVar(&show, "show", false, "only show the sample that the step has")
+	cmd.Flags().BoolVar(&forget, "forget", false, "delete all that has been tried and entered for the workflow")
 	return cmd
 }
 

@@ -176,7 +176,7 @@ func (s Samples) Forget(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return s.engine.Store.RemoveSamples(kept)
+	return s.engine.Store.Samples.Remove(kept)
 }
 
 // supersede deletes the samples of whose step or field there is a newer one.
@@ -186,7 +186,7 @@ func (s Samples) supersede(ctx context.Context, id string) error {
 		return err
 	}
 	seen := map[workflow.Name]bool{}
-	return s.engine.Store.RemoveSamples(slices.DeleteFunc(h.kept, func(kept store.Sample) bool {
+	return s.engine.Store.Samples.Remove(slices.DeleteFunc(h.kept, func(kept store.Sample) bool {
 		newest := !seen[h.nameOf(kept)]
 		seen[h.nameOf(kept)] = true
 		return newest

@@ -104,7 +104,7 @@ func (s Samples) Try(ctx context.Context, t Try) (*sample.Sample, error) {
 	pass := cmp.Or(source.Passes[site.ID], &machine.Sample{Error: unfinished(run), At: run.UpdatedAt})
 	if around.Take(pass, source); !sample.Gave(pass) {
 		source.Run = ""
-		return around, s.engine.Store.RemoveSamples([]store.Sample{kept})
+		return around, s.engine.Store.Samples.Remove([]store.Sample{kept})
 	}
 	return around, s.supersede(ctx, t.Workflow)
 }

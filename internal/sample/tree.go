@@ -195,6 +195,14 @@ func (n Node) Opened() Node {
 	return n
 }
 
+// WithKeys returns the node with those under it, if it is a small object such as a loop's item.
+func (n Node) WithKeys() Node {
+	if _, object := n.held.(map[string]any); object && n.Type == value.JSON && n.Size <= shownEntries {
+		n.Nodes = n.Page(0)
+	}
+	return n
+}
+
 // Blank returns the node without its values, for those that are made up.
 func (n Node) Blank() Node {
 	n.Text, n.Nodes = "", slices.Clone(n.Nodes)

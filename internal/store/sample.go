@@ -10,7 +10,10 @@ import (
 
 // Samples keeps track of the test runs that hold a draft's samples. No list shows those runs, and
 // the retention leaves them.
-type Samples struct{ *database }
+type Samples struct {
+	*database
+	runs *Store
+}
 
 const holdsNoSample = `NOT EXISTS (SELECT 1 FROM samples WHERE samples.run = runs.id)`
 
@@ -49,8 +52,8 @@ func (s *Samples) Holding(id string, names ...workflow.Name) Write {
 	}}
 }
 
-// RemoveSamples deletes samples, and the runs that then hold none.
-func (s *Store) RemoveSamples(samples []Sample) error {
+// Remove deletes samples, and the runs that then hold none.
+func (s *Samples) Remove(samples []Sample) error {
 	if len(samples) == 0 {
 		return nil
 	}
@@ -67,7 +70,7 @@ func (s *Store) RemoveSamples(samples []Sample) error {
 	if err != nil {
 		return err
 	}
-	return s.RemoveRuns(runs)
+	return s.runs.RemoveRuns(runs)
 }
 
 // Renames lists those of a workflow, oldest first.

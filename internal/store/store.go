@@ -108,7 +108,7 @@ func open(ctx context.Context, db *sql.DB, d dialect) (*Store, error) {
 	s := &Store{
 		database: shared, Mailbox: &Mailbox{shared}, Outbox: &Outbox{shared}, Triggers: &Triggers{database: shared}, Designs: &Designs{shared},
 		Library: &Library{shared}, Users: &Users{database: shared}, Secrets: &Secrets{shared}, Requests: &Requests{database: shared},
-		Throttles: &Throttles{shared}, Samples: &Samples{shared},
+		Throttles: &Throttles{shared},
 	}
 	s.Spending, s.Connections = &Spending{shared}, &Connections{database: shared}
 	s.Conversations = &Conversations{shared}
@@ -117,6 +117,7 @@ func open(ctx context.Context, db *sql.DB, d dialect) (*Store, error) {
 	s.Gateways = &Gateways{shared}
 	s.Evaluations = &Evaluations{shared}
 	s.Workflows = &Workflows{database: shared, triggers: s.Triggers}
+	s.Samples = &Samples{shared, s}
 	return s, nil
 }
 

@@ -50,7 +50,9 @@ test("values are mapped by a click, a drag or the keyboard", async ({ page, pawl
   expect(await documentOf(pawl, "refunds")).toMatchObject({
     fields: { unit_price: "number", order: "text", rows: "json" },
     steps: {
-      read: { result: { unit_price: '{{ result.rows[0]["Unit Price"] }}', order: "{{ result.rows[0].Order }}", rows: "{{ result.rows }}" } },
+      read: {
+        result: { unit_price: '{{ result.rows[0]["Unit Price"] }}', order: "{{ result.rows[0].Order }}", rows: "{{ result.rows }}" },
+      },
       pay: { with: { order: "{{ order }}", amount: "{{ unit_price }}" }, result: { refund_id: "{{ result.id }}" } },
     },
   });

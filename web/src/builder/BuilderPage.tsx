@@ -37,7 +37,9 @@ function Builder() {
   const { workflow, source, canvas, document, diagnostics, undo, redo } = useDraft();
   useDocumentTitle(`${workflow.name} · Pawl`);
   const [view, setView] = useState<View>("canvas");
-  const [panel, setPanel] = useState<string | null>(workflow.status === "generating" || workflow.status === "failed" ? "chat" : unfinishedTest(workflow.id) ? "test" : "context");
+  const [panel, setPanel] = useState<string | null>(
+    workflow.status === "generating" || workflow.status === "failed" ? "chat" : unfinishedTest(workflow.id) ? "test" : "context",
+  );
   const [opened, setOpened, keeping] = useOpened<{ path: Path; id?: string; staged?: Staged }>("part");
   const open = (path: Path) => setOpened({ path });
   const create = ({ id, path, ops }: { id: string; path: Path; ops: Op[] }) =>

@@ -1,5 +1,5 @@
 import { api, parseJSON, toJSON } from "@/api";
-import { type Canvas, type Card } from "@/canvas/graph";
+import type { Canvas, Card } from "@/canvas/graph";
 import { valueAt } from "@/dialogs/bench/slot";
 import { ofType } from "@/runs/journal";
 import { type Entries, type FormField, textOf } from "@/ui";

@@ -64,9 +64,12 @@ export function Frame({ label, icon: Icon, color = "gray", about, narrow, aside,
           </div>
           <Modal.CloseButton aria-label="Close" />
         </Group>
-        <div className="dialog-split"><Stack inert={Boolean(trouble)} className="dialog-body" gap="lg">
-          {children}
-        </Stack>{aside}</div>
+        <div className="dialog-split">
+          <Stack inert={Boolean(trouble)} className="dialog-body" gap="lg">
+            {children}
+          </Stack>
+          {aside}
+        </div>
         <Stack className="dialog-foot" gap="xs">
           {failure instanceof Clash ? (
             <ClashNote clash={failure} busy={busy} onKeep={(side) => settle(failure, side)} />

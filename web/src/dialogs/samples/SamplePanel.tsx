@@ -61,9 +61,7 @@ function Inputs({ sample: { inputs }, trigger, onPick }: { sample: Sample; trigg
   return (
     <Section
       title={title}
-      about={
-        inputs.length === 0 ? "There are no fields yet." : filled ? "Click or drag a value into an input." : "None has a value yet."
-      }
+      about={inputs.length === 0 ? "There are no fields yet." : filled ? "Click or drag a value into an input." : "None has a value yet."}
       action={inputs.length > 0 && !entering && <Quiet onClick={() => setEntering(true)}>Enter values</Quiet>}
     >
       {entering && <Values inputs={inputs} onDone={() => setEntering(false)} />}
@@ -130,7 +128,14 @@ function Result({ sample, say }: { sample: Sample; say: (text: string) => void }
       <ErrorNote error={failure} />
       {attempt.data?.error && lacking && <Hint>If it lacks an input, enter a value above, or try the step that fills it.</Hint>}
       {result.length > 0 && (
-        <Tree key={toJSON([sample.at, result])} label="Sample result" roots={result} result blank={from === "schema" ? "" : "no value"} {...(maps && mapping)} />
+        <Tree
+          key={toJSON([sample.at, result])}
+          label="Sample result"
+          roots={result}
+          result
+          blank={from === "schema" ? "" : "no value"}
+          {...(maps && mapping)}
+        />
       )}
       {maps && <Hint>Click a value to keep it in a field, which later steps can read.</Hint>}
       {answer && <Text className="sample-answer">{answer}</Text>}

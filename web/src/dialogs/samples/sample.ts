@@ -19,9 +19,10 @@ function useStep() {
 /** Holds the values around the dialog's step. */
 export function useStepSample() {
   const { path, body } = useStep();
-  // What one types in a step changes neither its inputs nor what it last gave. Another tool does.
-  const tool = useBench().slot.at("action").text;
-  const [settled] = useDebouncedValue(toJSON([body.source, tool]), 250);
+  // What one types in a step changes neither its inputs nor what it last gave. Another tool, or type of trigger, does.
+  const { slot } = useBench();
+  const deciding = ["action", "type", "form"].map((key) => slot.long("type").at(key).text);
+  const [settled] = useDebouncedValue(toJSON([body.source, deciding]), 250);
   return useQuery({
     queryKey: ["samples", "step", path.name, body.part, parseJSON(settled)],
     queryFn: ({ signal }) => api("POST /workflows/{name}/sample", { path, body }, signal),

@@ -1,7 +1,7 @@
 import { Group, Stack } from "@mantine/core";
 import { useBench } from "../bench/bench";
-import { ResultFills } from "../samples/ResultFills";
 import { Hint, Section } from "../inputs/layout";
+import { ResultFills } from "../samples/ResultFills";
 import { Account } from "../tools/Account";
 import { ApprovalSwitch, asks, Policy, Unapproved } from "../tools/Approval";
 import { Arguments } from "../tools/Arguments";
@@ -81,7 +81,10 @@ function Output() {
   const { slot, path } = useBench();
   return (
     <>
-      <Section title="Result" about="Click a value of the sample result, or drag it here, to keep it in a field. Later steps read the fields.">
+      <Section
+        title="Result"
+        about="Click a value of the sample result, or drag it here, to keep it in a field. Later steps read the fields."
+      >
         <ResultFills slot={slot.at("result")} />
       </Section>
       <Next />

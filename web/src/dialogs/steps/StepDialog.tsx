@@ -21,7 +21,12 @@ export function StepDialog() {
     for (const [key, value] of Object.entries(newStep(chosen))) slot.at(key).set(value);
   };
   return (
-    <Frame {...look} aside={workflow && <SamplePanel />} label={kind ? look.label : "Step"} about={kind ? look.description : "It does not say what it does"}>
+    <Frame
+      {...look}
+      aside={workflow && <SamplePanel />}
+      label={kind ? look.label : "Step"}
+      about={kind ? look.description : "It does not say what it does"}
+    >
       <Stack gap="xs">
         <Columns>
           <Line slot={slot.at("title")} label="Name" placeholder={name} />

@@ -3,9 +3,9 @@ import { useBench } from "../bench/bench";
 import { hasExpression, useReadable } from "../bench/fields";
 import type { Slot } from "../bench/slot";
 import { Amount, Line, Modes } from "../inputs/basic";
-import { ResultFills } from "../samples/ResultFills";
 import { Columns, Section } from "../inputs/layout";
 import { ValueInput } from "../inputs/ValueInput";
+import { ResultFills } from "../samples/ResultFills";
 import { Next, Target } from "./paths";
 
 const waits = { time: "For a time", date: "Until a date", field: "As a field says", event: "For an event", reply: "For a reply" };
