@@ -86,7 +86,7 @@ func (s Samples) Try(ctx context.Context, t Try) (*sample.Sample, error) {
 	if err != nil {
 		return nil, err
 	}
-	start, err := s.opening(ctx, around)
+	start, err := s.opening(ctx, site, around)
 	if err != nil {
 		return nil, err
 	}
@@ -117,10 +117,16 @@ func unfinished(run *machine.Run) *journal.Error {
 }
 
 // opening starts a run with the fields of a sample. Their marks come along, and so do their files.
-func (s Samples) opening(ctx context.Context, around *sample.Sample) (start journal.RunStarted, err error) {
+func (s Samples) opening(ctx context.Context, site workflow.Site, around *sample.Sample) (start journal.RunStarted, err error) {
 	start.Uploads = map[string][]byte{}
 	for _, name := range slices.Sorted(maps.Keys(around.Fields)) {
 		v, mark := around.Fields[name], around.Marks[name]
+		if field := site.Fields[name]; field.Collect { // a start adds to its default
+			preset, _ := field.Default.([]any)
+			if entries, _ := v.([]any); len(entries) >= len(preset) && value.Equal(entries[:len(preset)], append([]any{}, preset...)) {
+				v = entries[len(preset):]
+			}
+		}
 		start.Fields = append(start.Fields, journal.Write{Field: name, Value: v, Mark: mark})
 		for _, file := range value.StoredIn(nil, v) {
 			for _, source := range around.Used { // a file that none of them has is made up, or gone
