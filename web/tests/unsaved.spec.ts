@@ -88,6 +88,20 @@ test("a dialog loses nothing to a clash, a rename, a lost reply, a reload or a s
     await page.getByRole("link", { name: "w", exact: true }).click();
     await expect.poll(async () => Object.keys(await steps())).toEqual(["audit"]);
   });
+
+  await test.step("text that is typed as the session ends is saved after the next sign-in", async () => {
+    await c.show("YAML");
+    await page.locator(".cm-line", { hasText: "description" }).click();
+    await page.keyboard.press("End");
+    await page.context().setOffline(true);
+    await page.keyboard.insertText(" Twice.");
+    await page.context().clearCookies();
+    await page.context().setOffline(false);
+    await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+    await pawl.signIn(page, "author", ["developer"]);
+    await page.reload();
+    await expect.poll(() => sourceOf(pawl, "w")).toContain("Reviews. Twice.");
+  });
 });
 
 test("forms keep what was typed for the same person, and no credential", async ({ page, pawl }) => {

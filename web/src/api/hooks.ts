@@ -12,7 +12,7 @@ import { type Arguments, api, hasCode, type Input, type Output, type Route } fro
 const call = api as <R extends Route>(route: R, input: unknown, signal?: AbortSignal) => Promise<Output<R>>;
 
 /** The shell shows the sign-in page once it finds nobody signed in, and a shorter menu once a role is gone. */
-function noticeLostRights(error: Error) {
+export function noticeLostRights(error: unknown) {
   if (hasCode(error, "unauthenticated") || hasCode(error, "forbidden")) void queries.invalidateQueries({ queryKey: ["me"] });
 }
 

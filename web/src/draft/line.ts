@@ -1,4 +1,4 @@
-import { hasCode, Problem } from "@/api";
+import { hasCode, noticeLostRights, Problem } from "@/api";
 
 const firstPatience = 15_000;
 const longestPause = 4000;
@@ -24,6 +24,7 @@ export class Line {
       try {
         return await call(signal);
       } catch (error) {
+        noticeLostRights(error);
         if (!signal.aborted && !hasCode(error, "unavailable")) throw error;
         if (tries > 0 || signal.aborted) this.onTrouble(signal.aborted ? silence : (error as Problem));
       } finally {
