@@ -65,7 +65,7 @@ var makers = map[string]maker{
 var harmless = map[string][]string{
 	"it stores nothing": {
 		"/workflows/{name}/sample", "/workflows/{name}/sample/nodes",
-		"/check", "/outline", "/preview", "/preview/check", "/instructions/improve", "/knowledge/{name}/search", "/workflows/{name}/replay",
+		"/check", "/outline", "/preview", "/preview/check", "/preview/complete", "/instructions/improve", "/knowledge/{name}/search", "/workflows/{name}/replay",
 		"/backup", "/accounts/{service}/test", "/channels/{name}/test", "/models/{name}/test", "/services/{name}/test", "/connections/form",
 		"/preview/sample", "/tools/choices", "/gateways/{name}/check", "/allowances/try",
 	},

@@ -49,6 +49,7 @@ func (c *checker) parameter(u *use, name string, at place) *parameter {
 
 // checkArguments checks the values under with or fixed. Those already given are passed over.
 func (c *checker) checkArguments(u *use, assignments []workflow.Assignment, at place) {
+	c.noteSite(u.node, u.scope, at)
 	for _, given := range assignments {
 		if u.named[given.Name] != nil {
 			continue

@@ -108,6 +108,7 @@ type checker struct {
 	shapes      map[*value.Field]shape // of the names whose keys are declared
 	uses        []fieldUse
 	entrances   []*node // of each body, for Scopes
+	sites       []site
 	audiences   []audience
 	compared    int // names, in looking for the nearest
 }

@@ -14,6 +14,7 @@ func (c *checker) checkMain() {
 	w, at := c.workflow, place{}.in("trigger")
 	s := scope{frame: c.newFrame(w.Fields)}
 	trigger := newNode(&workflow.Step{ID: "trigger", Next: w.Trigger.Next}, s, at, nil)
+	c.noteSite(trigger, s, place{})
 	for _, name := range sortedKeys(w.Trigger.Type.Fields()) {
 		c.fill(trigger, name, at, nil)
 	}
@@ -108,6 +109,7 @@ func (c *checker) checkFlow(f *frame) {
 	}
 	s := scope{frame: f}.with("input", untyped, f.input)
 	entrance := newNode(&workflow.Step{ID: f.tool, Next: first(flow.Steps)}, s, at, nil)
+	c.noteSite(entrance, s, at)
 	result := child(nil, &workflow.Step{ID: workflow.Result}, s, at)
 	c.typeOf(result, flow.Result, at.in("result"), f.result)
 	c.checkFilled(c.checkBody(entrance, flow.Steps, at.in("steps"), result))

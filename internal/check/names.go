@@ -1,10 +1,6 @@
 package check
 
 import (
-	"cmp"
-	"regexp"
-	"slices"
-
 	"pawl/internal/tool"
 	"pawl/internal/value"
 	"pawl/internal/workflow"
@@ -23,7 +19,6 @@ type Name struct {
 	tool.Shape
 	Description string `json:"description,omitempty"`
 	Declared    bool   `json:"declared,omitempty"` // under fields
-	Argument    bool   `json:"argument,omitempty"` // a part of a flow's input, which only an expression can name
 }
 
 // Scopes lists the scope of the workflow, of each flow and of each body, an outer one before those in it.
@@ -37,7 +32,7 @@ func (r Report) Scopes() []Scope {
 			s.Names = append(s.Names, nameOf(item.name, item.field, "The current item"))
 		case entrance.flow != nil:
 			s.Path = entrance.place.path
-			s.Names = slices.Concat(c.declared(entrance.frame, nil), []Name{nameOf(item.name, item.field, "The flow's arguments")}, c.flowArguments(entrance.frame))
+			s.Names = append(c.declared(entrance.frame, nil), nameOf(item.name, item.field, "The flow's arguments"))
 		default:
 			brought := c.workflow.Trigger.Type.Fields()
 			for _, name := range sortedKeys(brought) {
@@ -61,21 +56,6 @@ func (c *checker) declared(f *frame, except workflow.Fields) (names []Name) {
 			name.Declared = true
 			names = append(names, name)
 		}
-	}
-	return names
-}
-
-var identifier = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
-
-func (c *checker) flowArguments(f *frame) (names []Name) {
-	for _, key := range append(c.doc.Keys(f.place.in("params").path...), c.doc.Keys(f.place.in("schema", "properties").path...)...) {
-		field, member := cmp.Or(f.flow.Params[key], untyped), "input."+key
-		if !identifier.MatchString(key) {
-			member = "input[" + string(value.Encode(key)) + "]"
-		}
-		name := nameOf(member, field, field.Description)
-		name.Argument = true
-		names = append(names, name)
 	}
 	return names
 }

@@ -35,23 +35,21 @@ flows:
 	for _, scope := range report.Scopes() {
 		got = append(got, fmt.Sprint(scope.Path, " nested=", scope.Nested))
 		for _, n := range scope.Names {
-			got = append(got, fmt.Sprint("  ", n.Name, " ", n.Shape, " declared=", n.Declared, " argument=", n.Argument))
+			got = append(got, fmt.Sprint("  ", n.Name, " ", n.Shape, " declared=", n.Declared))
 		}
 	}
 	want := []string{
 		" nested=false",
-		"  payload {json [] false} declared=false argument=false",
-		"  sizes {choice [s m] true} declared=true argument=false",
-		"  amount {number [] false} declared=true argument=false",
+		"  payload {json [] false} declared=false",
+		"  sizes {choice [s m] true} declared=true",
+		"  amount {number [] false} declared=true",
 		"steps.each.steps nested=true",
-		"  size {choice [s m] false} declared=false argument=false",
+		"  size {choice [s m] false} declared=false",
 		"steps.each.steps.inner.steps nested=true",
-		"  item {json [] false} declared=false argument=false",
+		"  item {json [] false} declared=false",
 		"flows.look up nested=false",
-		"  found {text [] false} declared=true argument=false",
-		"  input {json [] false} declared=false argument=false",
-		"  input.when {date [] false} declared=false argument=true",
-		`  input["order id"] {text [] false} declared=false argument=true`,
+		"  found {text [] false} declared=true",
+		"  input {json [] false} declared=false",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -10,7 +10,8 @@ import (
 func (c *checker) checkPages(u *use, paging *tool.Paging, result *carrier, itemsAt, at place) {
 	outer := u.scope
 	defer func() { u.scope = outer }()
-	u.scope = u.with("page", &value.Field{Type: value.Number}, &carrier{}).with("arguments", untyped, &carrier{}).with("result", c.shaped(u.signature.result()), &carrier{})
+	u.scope = c.pageScope(outer, u.signature.result())
+	c.noteSite(u.node, u.scope, at)
 	if t := c.typeOf(u.node, paging.Items, itemsAt, result); !t.List && t.Of != value.JSON {
 		c.fail(itemsAt, "type-mismatch", "items must give a list, but this is %s", describe(t))
 	}
@@ -31,6 +32,10 @@ func (c *checker) checkPages(u *use, paging *tool.Paging, result *carrier, items
 			}
 		}
 	}
+}
+
+func (c *checker) pageScope(s scope, result shape) scope {
+	return s.with("page", &value.Field{Type: value.Number}, &carrier{}).with("arguments", untyped, &carrier{}).with("result", c.shaped(result), &carrier{})
 }
 
 // checkReads refuses a tool that may write, where calls are made without anyone asking for each.

@@ -36,6 +36,8 @@ func (c *checker) checkAction(n *node) {
 		gives = shape{} // it has a result of its own
 		c.checkReads(u, at.key(), "pages calls a tool again and again")
 		c.checkPages(u, a.Pages, n.answer, at.in("items"), at)
+	} else {
+		c.noteSite(n, c.pageScope(n.scope, gives), at)
 	}
 	outer, result := n.scope, n.answer
 	n.scope, n.answer = n.with("result", c.shaped(gives), result), &carrier{}

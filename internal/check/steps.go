@@ -6,6 +6,7 @@ import "pawl/internal/workflow"
 var checks = map[*workflow.Kind]func(*checker, *node){}
 
 func (c *checker) checkStep(n *node) *node {
+	c.noteSite(n, n.scope, n.at)
 	c.checkWhen(n, n.When)
 	if n.Approval != nil {
 		c.checkApprover(n, n.Approval.By, n.Approval.Quorum, n.at.in("approval", "by"))
@@ -24,6 +25,7 @@ func (c *checker) checkStep(n *node) *node {
 }
 
 func (c *checker) checkAssignments(n *node, assignments []workflow.Assignment, at place) {
+	c.noteSite(n, n.scope, at)
 	for _, a := range assignments {
 		content, at := &carrier{}, at.in(a.Name)
 		content.feed(n.answer)

@@ -19,6 +19,7 @@ var (
 
 // typeOf checks a template, and notes what the step reads by it into a carrier.
 func (c *checker) typeOf(n *node, template *expression.Template, at place, into *carrier) expression.Type {
+	c.noteSite(n, n.scope, at)
 	if template == nil {
 		return anything
 	}

@@ -3,6 +3,7 @@ package tool
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -40,6 +41,9 @@ type Input struct {
 	Choices     bool    `json:"choices,omitempty"` // the service can list what it may name
 	Default     any     `json:"default,omitempty"`
 	Within      *Inputs `json:"within,omitempty"` // of an object
+	Entry       *Input  `json:"entry,omitempty"`  // of a list of objects or of lists
+	Lone        bool    `json:"lone,omitempty"`   // a list's one entry may stand for it
+	Time        bool    `json:"time,omitempty"`   // a date needs its time of day
 }
 
 // ChoicesKeyword marks a parameter in a schema whose service can list what it may name.
@@ -110,30 +114,57 @@ func (o keyOrder) inputs(schema map[string]any) Inputs {
 		names = written
 	}
 	for _, name := range names {
-		own := unwrap(properties[name])
-		input := Input{Name: name, Shape: shapeOf(own), Required: slices.Contains(required, any(name)), Default: own["default"], Choices: own[ChoicesKeyword] == true}
-		input.Description, _ = own["description"].(string)
-		if p := parameterOf(own); p.only("array") {
-			input.Shape = shapeOf(unwrap(own["items"]))
-			input.Collect = true
-		} else if p.only("object") {
-			input.Within = new(o.inputs(own))
-		}
+		input := o.input(unwrap(properties[name]))
+		input.Name, input.Required = name, slices.Contains(required, any(name))
 		inputs.Parameters = append(inputs.Parameters, input)
 	}
 	return inputs
 }
 
-// unwrap sees through a choice of one schema, or of one and null.
+func (o keyOrder) input(schema map[string]any) Input {
+	input := Input{Shape: shapeOf(schema), Default: schema["default"], Choices: schema[ChoicesKeyword] == true, Time: schema["format"] == "date-time"}
+	input.Description, _ = schema["description"].(string)
+	p, items := parameterOf(schema), unwrap(schema["items"])
+	lone := items != nil && len(p.Types) > 1 && slices.Contains(p.Types, "array") && p.only(append(typesOf(items), "array")...)
+	switch {
+	case p.only("array"), lone:
+		entry := o.input(items)
+		input.Shape, input.Time, input.Lone = Shape{entry.Type, entry.Options, true}, entry.Time, lone
+		if entry.Collect || entry.Within != nil {
+			input.Entry = &entry
+		}
+	case p.only("object"):
+		input.Within = new(o.inputs(schema))
+	}
+	if input.Type == value.JSON && takesFile(schema, input.Description) {
+		input.Type = value.File
+	}
+	return input
+}
+
+// takesFile knows how services declare a file of the run: as its object or its name, which they say in words.
+func takesFile(schema map[string]any, description string) bool {
+	types, _ := schema["type"].([]any)
+	return slices.Contains(types, "object") && slices.Contains(types, "string") && parameterOf(schema).only("object", "string", "array") &&
+		strings.Contains(strings.ToLower(description), "file")
+}
+
+// unwrap makes one schema of a choice between several: of one and null, or of objects. Objects stand for
+// the whole choice if they come first, since what follows is mostly the same as a text of JSON.
 func unwrap(schema any) map[string]any {
 	object, _ := schema.(map[string]any)
 	for _, key := range []string{"anyOf", "oneOf", "allOf"} {
-		options, _ := object[key].([]any)
-		options = slices.DeleteFunc(slices.Clone(options), func(option any) bool { return slices.Equal(typesOf(option), []string{"null"}) })
-		if len(options) == 1 {
+		written, _ := object[key].([]any)
+		var options []map[string]any
+		for _, option := range written {
+			if !slices.Equal(typesOf(option), []string{"null"}) {
+				options = append(options, unwrap(option))
+			}
+		}
+		if len(options) == 1 || len(options) > 1 && parameterOf(options[0]).only("object") && object["properties"] == nil {
 			merged := maps.Clone(object)
 			delete(merged, key)
-			for name, inner := range unwrap(options[0]) {
+			for name, inner := range join(options) {
 				if merged[name] == nil {
 					merged[name] = inner
 				}
@@ -144,13 +175,45 @@ func unwrap(schema any) map[string]any {
 	return object
 }
 
-func shapeOf(schema map[string]any) Shape {
+// join gives the first of some schemas the keys of all. It requires those that each one with keys requires.
+func join(options []map[string]any) map[string]any {
+	if len(options) == 1 {
+		return options[0]
+	}
+	joined, properties := maps.Clone(options[0]), map[string]any{}
+	required, _ := joined["required"].([]any)
+	for _, option := range options {
+		own, _ := option["properties"].(map[string]any)
+		needed, _ := option["required"].([]any)
+		if own != nil {
+			required = slices.DeleteFunc(slices.Clone(required), func(name any) bool { return !slices.Contains(needed, name) })
+		}
+		for name, schema := range own {
+			if earlier, later := optionsOf(unwrap(properties[name])), optionsOf(unwrap(schema)); earlier != nil && later != nil {
+				properties[name] = map[string]any{"enum": slices.Concat(earlier, later)}
+			} else if properties[name] == nil {
+				properties[name] = schema
+			}
+		}
+	}
+	joined["properties"], joined["required"] = properties, required
+	return joined
+}
+
+func optionsOf(schema map[string]any) []any {
+	if only, fixed := schema["const"]; fixed {
+		return []any{only}
+	}
 	listed, _ := schema["enum"].([]any)
+	return listed
+}
+
+func shapeOf(schema map[string]any) Shape {
 	var options []string
-	for _, option := range listed {
-		if text, ok := option.(string); ok {
+	for _, option := range optionsOf(schema) {
+		if text, ok := option.(string); ok && !slices.Contains(options, text) {
 			options = append(options, text)
-		} else if option != nil {
+		} else if !ok && option != nil {
 			options = nil
 			break
 		}

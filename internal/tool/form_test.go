@@ -17,16 +17,31 @@ func TestAFormListsParametersAsTheyAreWritten(t *testing.T) {
 			"limit": {"anyOf": [{"type": "integer"}, {"type": "null"}], "default": 10},
 			"since": {"type": ["string", "null"], "format": "date"},
 			"kinds": {"type": "array", "items": {"enum": ["lead", "deal", null]}},
+			"to": {"type": ["string", "array"], "items": {"type": "string"}},
+			"scan": {"type": ["object", "string"], "description": "A file of this run, or its name"},
+			"at": {"type": "string", "format": "date-time"},
+			"grid": {"type": "array", "items": {"type": "array", "items": {"type": "string"}}},
+			"parents": {"type": "array", "items": {"anyOf": [
+				{"oneOf": [{"type": "object", "required": ["kind", "page"], "properties": {"kind": {"const": "page"}, "page": {"type": "string"}}},
+					{"type": "object", "required": ["kind"], "properties": {"kind": {"const": "top"}}}]}, {"type": "string"}]}},
 			"either": {"type": ["string", "number"]},
 			"flags": {"type": "object", "additionalProperties": {"type": "boolean"}},
 			"filter": {"anyOf": [{"$ref": "#/$defs/filter"}, {"type": "null"}]}}},
 		"filter": {"type": "object", "properties": {"not": {"$ref": "#/$defs/filter"}, "name": {"type": "string"}}}}}`)}
-	anything, text := tool.Shape{Type: value.JSON}, tool.Shape{Type: value.Text}
+	anything, text, texts := tool.Shape{Type: value.JSON}, tool.Shape{Type: value.Text}, tool.Shape{Type: value.Text, Collect: true}
 	want := tool.Form{Writes: true, Asks: true, Result: []tool.Input{}, Inputs: tool.Inputs{Others: anything, Parameters: []tool.Input{
 		{Name: "text", Shape: text, Description: "What to find", Required: true},
 		{Name: "limit", Shape: tool.Shape{Type: value.Number}, Default: json.Number("10")},
 		{Name: "since", Shape: tool.Shape{Type: value.Date}},
 		{Name: "kinds", Shape: tool.Shape{Type: value.Choice, Options: []string{"lead", "deal"}, Collect: true}},
+		{Name: "to", Shape: texts, Lone: true},
+		{Name: "scan", Shape: tool.Shape{Type: value.File}, Description: "A file of this run, or its name"},
+		{Name: "at", Shape: tool.Shape{Type: value.Date}, Time: true},
+		{Name: "grid", Shape: texts, Entry: &tool.Input{Shape: texts}},
+		{Name: "parents", Shape: tool.Shape{Type: value.JSON, Collect: true}, Entry: &tool.Input{Shape: anything, Within: &tool.Inputs{Others: anything, Parameters: []tool.Input{
+			{Name: "kind", Shape: tool.Shape{Type: value.Choice, Options: []string{"page", "top"}}, Required: true},
+			{Name: "page", Shape: text},
+		}}}},
 		{Name: "either", Shape: anything},
 		{Name: "flags", Shape: anything, Within: &tool.Inputs{Parameters: []tool.Input{}, Open: true, Others: tool.Shape{Type: value.Boolean}}},
 		{Name: "filter", Shape: anything, Within: &tool.Inputs{Others: anything, Parameters: []tool.Input{
