@@ -129,7 +129,7 @@ func TestEveryFunctionHasHelp(t *testing.T) {
 	}
 	for name, help := range helps() {
 		_, list, _ := strings.Cut(strings.TrimSuffix(help.Signature, ")"), "(")
-		count, fits := len(strings.FieldsFunc(list, func(r rune) bool { return r == ',' })), false
+		count, fits := len(strings.FieldsFunc(list, func(r rune) bool { return r == ',' }))+strings.Count(name, "."), false
 		for _, f := range functions()[name] {
 			fits = fits || f.takes(count, func(int) kind { return anything | predicate })
 		}

@@ -1300,6 +1300,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/preview/complete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Complete an expression, and show its value */
+        post: operations["completeExpression"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/preview/sample": {
         parameters: {
             query?: never;
@@ -2740,7 +2757,6 @@ export interface components {
             unpriced_calls?: number;
         };
         CheckName: {
-            argument?: boolean;
             collect?: boolean;
             declared?: boolean;
             description?: string;
@@ -3133,6 +3149,26 @@ export interface components {
         };
         ExampleList: {
             examples: components["schemas"]["Example"][];
+        };
+        ExpressionHelp: {
+            signature: string;
+            text: string;
+        };
+        ExpressionOption: {
+            closing?: string;
+            help?: string;
+            insert: string;
+            kind: string;
+            name: string;
+            replaces?: string;
+            sample?: string;
+            type?: string;
+        };
+        ExpressionPreview: {
+            missing?: string;
+            problem?: string;
+            type?: string;
+            value?: string;
         };
         /** @enum {string} */
         FaultCode: "conflict" | "forbidden" | "internal" | "invalid" | "not-found" | "rate-limited" | "stale" | "too-large" | "too-slow" | "unauthenticated" | "unavailable" | "wrong-method";
@@ -4941,9 +4977,12 @@ export interface components {
             collect?: boolean;
             default?: unknown;
             description?: string;
+            entry?: components["schemas"]["ToolInput"];
+            lone?: boolean;
             name: string;
             options?: string[];
             required?: boolean;
+            time?: boolean;
             type: components["schemas"]["ValueType"];
             within?: components["schemas"]["ToolInputs"];
         };
@@ -5064,6 +5103,13 @@ export interface components {
         TriggerList: {
             next?: string;
             triggers: components["schemas"]["Trigger"][];
+        };
+        Typing: {
+            call?: components["schemas"]["ExpressionHelp"];
+            options: components["schemas"]["ExpressionOption"][];
+            preview?: components["schemas"]["ExpressionPreview"];
+            readable?: components["schemas"]["ExpressionOption"][];
+            rest?: string;
         };
         UserList: {
             next?: string;
@@ -8752,6 +8798,49 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CheckedPart"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    completeExpression: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    after?: string;
+                    before?: string;
+                    edits: components["schemas"]["EditOp"][];
+                    item?: unknown;
+                    path: unknown[];
+                    readable?: boolean;
+                    source: string;
+                    value?: unknown;
+                    workflow?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Typing"];
                 };
             };
             /** @description A problem */

@@ -4,8 +4,10 @@ import { tags } from "@lezer/highlight";
 import "./editor.css";
 
 const colours = HighlightStyle.define([
-  { tag: [tags.propertyName, tags.keyword], color: "var(--mantine-color-pawl-text)" },
+  { tag: [tags.definition(tags.propertyName), tags.keyword], color: "var(--mantine-color-pawl-text)" },
   { tag: [tags.string, tags.labelName], color: "var(--mantine-color-blue-text)" },
+  { tag: [tags.number, tags.bool, tags.null, tags.regexp], color: "var(--mantine-color-violet-text)" },
+  { tag: tags.function(tags.variableName), fontWeight: "600" },
   { tag: tags.comment, color: "var(--mantine-color-dimmed)", fontStyle: "italic" },
   { tag: tags.punctuation, color: "var(--mantine-color-dimmed)" },
 ]);

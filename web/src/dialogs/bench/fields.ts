@@ -3,7 +3,7 @@ import { useBench } from "./bench";
 import type { Slot } from "./slot";
 
 /** What a value has to be. A list's `type` and `options` are those of its entries. */
-export type Shape = Omit<Schema<"ToolShape">, "type"> & { type: string };
+export type Shape = Omit<Schema<"ToolShape">, "type"> & Pick<Schema<"ToolInput">, "lone" | "time"> & { type: string };
 
 export type Field = Shape & Omit<Schema<"CheckName">, "type">;
 
@@ -22,10 +22,7 @@ export const describeShape = ({ type, collect }: Shape) => `${typeLabels[type] ?
 export const useChoices = () => useApi("GET /choices").data;
 
 /** Returns the fields that the dialog's part sees. */
-export const useFields = (): Field[] => useReadable().filter(({ argument }) => !argument);
-
-/** Returns what an expression can read: the fields, and in a flow each argument. */
-export const useReadable = (): Field[] => useBench().scopes.flatMap(({ names }) => names);
+export const useFields = (): Field[] => useBench().scopes.flatMap(({ names }) => names);
 
 /** Returns the expression that a value consists of, if it is one and nothing else. */
 export const wholeExpression = (value: unknown) =>

@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { api, isRecord, toJSON } from "@/api";
-import { textOf } from "@/ui";
+import { api, toJSON } from "@/api";
 import { useBench } from "./bench";
 
 /** The keys of a trigger that decide which item is the sample. */
@@ -15,20 +14,4 @@ export function useSample() {
     enabled: false,
     retry: false,
   });
-}
-
-const pathTo = (key: string) => (/^[a-z_]\w*$/i.test(key) ? `item.${key}` : `item[${toJSON(key)}]`);
-
-/** Gives the expressions for the parts of the trigger's item, such as a sheet's columns, once `load` has fetched a sample. */
-export function useItemParts() {
-  const { root, scopes } = useBench();
-  const polls = ["app", "poll"].includes(root.at("trigger", "type").word);
-  const scope = scopes.findLast(({ names }) => names.some(({ name }) => name === "item"));
-  const readable = polls && scope?.path.length === 0;
-  const { data, refetch } = useSample();
-  const item = readable && isRecord(data?.item) ? data.item : {};
-  return {
-    parts: Object.entries(item).map(([key, value]) => ({ name: pathTo(key), example: textOf(value) })),
-    load: () => readable && !data && refetch({ cancelRefetch: false }),
-  };
 }

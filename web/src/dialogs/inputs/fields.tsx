@@ -1,6 +1,6 @@
 import { Group, Stack, Text } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
-import { describeShape, type Field, useFields, useNewField, useReadable } from "../bench/fields";
+import { describeShape, type Field, useFields, useNewField } from "../bench/fields";
 import type { Slot } from "../bench/slot";
 import { type Labelled, Names, named } from "./basic";
 import { AddButton, Hint, Offers, Row, RowButton } from "./layout";
@@ -33,8 +33,7 @@ export function FieldNames({ fields, canAdd, ...props }: Labelled & { fields: Fi
 
 /** Gives values to fields. `suggest` gives the first value of one that a result fills. */
 export function Fills({ slot, suggest }: { slot: Slot; suggest?: (name: string) => string | null }) {
-  const [fields, readable, newField] = [useFields(), useReadable(), useNewField()];
-  const result: Field = { name: "result", type: "json" };
+  const [fields, newField] = [useFields(), useNewField()];
   const add = (name: string) => slot.at(name).set(suggest?.(name) ?? null);
   const free = fields.filter(({ name }) => !slot.keys.includes(name) && name !== "input");
   const offers = free.map((field) => ({ label: field.name, detail: describeShape(field), onPick: () => add(field.name) }));
@@ -50,13 +49,7 @@ export function Fills({ slot, suggest }: { slot: Slot; suggest?: (name: string) 
               <Text className="dialog-code">{name}</Text>
               <Hint>{field ? `${describeShape(field)}${field.collect ? ", added to" : ""}` : "Not a field"}</Hint>
             </div>
-            <ValueInput
-              bare
-              label={`Value of ${name}`}
-              slot={value.or(shape.type === "text" && !suggest ? "" : null)}
-              shape={shape}
-              fields={suggest ? [result, ...readable] : undefined}
-            />
+            <ValueInput bare label={`Value of ${name}`} slot={value.or(shape.type === "text" && !suggest ? "" : null)} shape={shape} />
             <RowButton label={`Do not fill ${name}`} onClick={() => value.set(undefined)} />
           </Row>
         );

@@ -67,12 +67,14 @@ export function RowButton({ label, icon: Icon = IconX, ...rest }: IconProps) {
 
 export type Offer = { label: string; detail?: string; icon?: Icon; onPick: () => void };
 
+type OffersProps = { offers: Offer[]; note?: string; returnFocus?: boolean; children: ReactNode };
+
 /** A menu of things to add or insert. Its child is the button. */
-export function Offers({ offers, returnFocus, children }: { offers: Offer[]; returnFocus?: boolean; children: ReactNode }) {
+export function Offers({ offers, note, returnFocus, children }: OffersProps) {
   return (
     <Menu shadow="md" position="bottom-start" returnFocus={returnFocus ?? true} withInitialFocusPlaceholder={false}>
       <Menu.Target>{children}</Menu.Target>
-      <Menu.Dropdown mah={300} miw={200} style={{ overflowY: "auto" }}>
+      <Menu.Dropdown mah={300} miw={200} maw="min(30rem, 92vw)" style={{ overflowY: "auto" }}>
         {offers.length === 0 && <Menu.Item disabled>There is none to choose</Menu.Item>}
         {offers.map(({ label, detail, icon: Icon, onPick }) => (
           <Menu.Item
@@ -80,11 +82,18 @@ export function Offers({ offers, returnFocus, children }: { offers: Offer[]; ret
             aria-label={label}
             onClick={onPick}
             leftSection={Icon && <Icon size={16} />}
-            rightSection={detail && <Hint>{detail}</Hint>}
+            rightSection={
+              detail && (
+                <Text size="xs" c="dimmed" maw="min(12rem, 35vw)" truncate>
+                  {detail}
+                </Text>
+              )
+            }
           >
             {label}
           </Menu.Item>
         ))}
+        {note && <Menu.Label>{note}</Menu.Label>}
       </Menu.Dropdown>
     </Menu>
   );

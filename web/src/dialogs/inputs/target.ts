@@ -1,8 +1,8 @@
-import { useSyncExternalStore } from "react";
+import { type RefObject, useEffect, useRef, useSyncExternalStore } from "react";
 import { wholeExpression } from "../bench/fields";
 
 /** An input that takes expressions. `insert` gets one without its braces. */
-export type Target = { label: string; element: HTMLElement; insert: (expression: string) => void };
+type Target = { label: string; element: HTMLElement; insert: (expression: string) => void };
 
 let target: Target | undefined;
 const listeners = new Set<() => void>();
@@ -12,12 +12,19 @@ function aim(at?: Target) {
   for (const listener of listeners) listener();
 }
 
-/** An input calls this when it gets the focus. */
-export const becomeTarget = (input: Target) => aim(input);
-
-/** An input calls this when it leaves the page. */
-export function resignTarget(element: HTMLElement | null) {
-  if (target?.element === element) aim(undefined);
+/** Returns the function that an input calls when it gets the focus. */
+export function useTarget(label: string, holder: RefObject<HTMLElement | null>, insert: Target["insert"]) {
+  const latest = useRef(insert);
+  useEffect(() => {
+    latest.current = insert;
+  });
+  useEffect(
+    () => () => {
+      if (target && !target.element.isConnected) aim(undefined);
+    },
+    [],
+  );
+  return () => holder.current && aim({ label, element: holder.current, insert: (expression) => latest.current(expression) });
 }
 
 /** Puts an expression into the input that last had the focus, and reports whether one is in sight. */

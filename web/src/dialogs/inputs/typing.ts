@@ -31,3 +31,10 @@ export function useTyping(slot: Slot, read: (text: string) => unknown, shown = s
     },
   };
 }
+
+/** Makes an instant of a day: its start, with this browser's offset on that day. */
+export function withTime(date: string) {
+  if (!/^\d{4}-\d\d-\d\d$/.test(date)) return date;
+  const minutes = -new Date(`${date}T00:00`).getTimezoneOffset();
+  return `${date}T00:00:00${minutes < 0 ? "-" : "+"}${new Date(Math.abs(minutes) * 60_000).toISOString().slice(11, 16)}`;
+}

@@ -65,14 +65,7 @@ export function FieldDialog() {
         onChange={(mode) => setCollect(mode === "collect")}
       />
       {(shape.type !== "file" || fallback.given) && (
-        <ValueInput
-          slot={fallback}
-          shape={shape}
-          fields={false}
-          label="Default"
-          description="Its value until it gets another"
-          placeholder="None"
-        />
+        <ValueInput slot={fallback} shape={shape} plain label="Default" description="Its value until it gets another" placeholder="None" />
       )}
       <Stack gap="sm">
         <Flag

@@ -61,7 +61,7 @@ export function Poll({ trigger }: { trigger: Slot }) {
     trigger.at("action").set(name);
   }
   const expression = (key: string, label: string, description: string, placeholder: string) => (
-    <ValueInput slot={trigger.at(key)} fields={false} {...{ label, description, placeholder }} />
+    <ValueInput slot={trigger.at(key)} {...{ label, description, placeholder }} />
   );
   return (
     <>

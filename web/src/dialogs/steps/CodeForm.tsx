@@ -1,16 +1,23 @@
 import { Input, Skeleton } from "@mantine/core";
 import { lazy, Suspense } from "react";
-import { useBench, useFaulty } from "../bench/bench";
+import { problemsAt, useBench, useFaulty } from "../bench/bench";
 import { useFields } from "../bench/fields";
 import { FieldNames } from "../inputs/fields";
+import { useAsk } from "../inputs/help";
 import { Next } from "./paths";
 
 const CodeEditor = lazy(() => import("@/editor/CodeEditor"));
 
 export function CodeForm() {
-  const { slot } = useBench();
+  const bench = useBench();
+  const { slot } = bench;
   const fields = useFields();
   const code = slot.at("code").or("");
+  const { ask } = useAsk(code);
+  const errors = problemsAt(bench, code).flatMap((problem) => {
+    const [, line, message] = /^line (\d+) of the code: (.*)/s.exec(problem.message) ?? [];
+    return message ? { line: Number(line), message } : [];
+  });
   return (
     <>
       <FieldNames slot={slot.at("input")} fields={fields} label="Fields that it reads" description="Each is a variable in the code" />
@@ -20,7 +27,7 @@ export function CodeForm() {
         description="Return an object with the fields that it fills. It can reach nothing outside, and console.log shows in the run."
       >
         <Suspense fallback={<Skeleton h={160} mt={4} />}>
-          <CodeEditor label="JavaScript" text={code.text} faulty={useFaulty(code)} onChange={code.set} />
+          <CodeEditor label="JavaScript" text={code.text} faulty={useFaulty(code)} errors={errors} ask={ask} onChange={code.set} />
         </Suspense>
       </Input.Wrapper>
       <FieldNames

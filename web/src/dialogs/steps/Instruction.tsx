@@ -5,7 +5,6 @@ import { useState } from "react";
 import { api } from "@/api";
 import { ErrorNote } from "@/ui";
 import { useBench } from "../bench/bench";
-import { useFields } from "../bench/fields";
 import type { Slot } from "../bench/slot";
 import { Quiet } from "../inputs/layout";
 import { ValueInput } from "../inputs/ValueInput";
@@ -13,7 +12,6 @@ import { ValueInput } from "../inputs/ValueInput";
 /** An agent's instruction. `optional` is for a step whose library agent has one already. */
 export function Instruction({ slot, optional, plain }: { slot: Slot; optional?: boolean; plain?: boolean }) {
   const { workflow, step } = useBench();
-  const fields = useFields();
   const [rewrite, setRewrite] = useState<{ from: string; to: string }>();
   const improve = useMutation({
     mutationFn: (instruction: string) => api("POST /instructions/improve", { body: { instruction, workflow, step } }),
@@ -30,7 +28,7 @@ export function Instruction({ slot, optional, plain }: { slot: Slot; optional?: 
         slot={slot}
         rows={4}
         label="Instruction"
-        fields={!plain && fields}
+        plain={plain}
         placeholder={
           optional ? "Anything to add to the library agent's own instruction" : "What it is responsible for, and what it has to check"
         }

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useBench } from "../bench/bench";
-import { hasExpression, useReadable } from "../bench/fields";
+import { hasExpression } from "../bench/fields";
 import type { Slot } from "../bench/slot";
 import { Amount, Line, Modes } from "../inputs/basic";
 import { Columns, Section } from "../inputs/layout";
@@ -24,7 +24,6 @@ export function WaitForm() {
   const wait = slot.at("wait").or("");
   const [first] = useState(modeOf(wait));
   const [mode, setMode] = useState(first);
-  const usable = useReadable().filter(({ type, collect }) => !collect && type !== "file" && type !== "boolean");
   function change(to: typeof mode) {
     setMode(to);
     wait.set(to === first ? wait.was : (blanks[to] ?? ""));
@@ -50,12 +49,7 @@ export function WaitForm() {
         />
       )}
       {mode === "field" && (
-        <ValueInput
-          slot={wait}
-          fields={usable}
-          label="Field or expression"
-          description="It gives a date, a length of time or a number of seconds"
-        />
+        <ValueInput slot={wait} label="Field or expression" description="It gives a date, a length of time or a number of seconds" />
       )}
       {(mode === "event" || mode === "reply") && <Awaited reply={mode === "reply"} />}
       <Next />

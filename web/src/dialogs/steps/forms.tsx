@@ -1,6 +1,6 @@
 import type { ComponentType } from "react";
 import { useBench } from "../bench/bench";
-import { useFields, useNewField, useReadable } from "../bench/fields";
+import { useFields, useNewField } from "../bench/fields";
 import { isOn } from "../bench/slot";
 import { Amount, Duration, Flag, Line, named, optionsOf, Pick, Word } from "../inputs/basic";
 import { FieldNames, Fills } from "../inputs/fields";
@@ -124,7 +124,6 @@ function TasksForm() {
 function ForEachForm() {
   const { slot } = useBench();
   const list = slot.at("for_each").or("");
-  const lists = useReadable().filter(({ type, collect }) => collect || type === "json");
   const collecting = useFields().filter(({ declared, collect }) => declared && collect);
   const [onError, failed] = [slot.at("on_item_error"), slot.at("failed")];
   return (
@@ -132,7 +131,6 @@ function ForEachForm() {
       <ValueInput
         slot={list}
         shape={{ type: "json" }}
-        fields={lists}
         label="List"
         description="A field that holds a list, or a list such as [1, 2, 3]"
         placeholder="{{ orders }}"

@@ -1,13 +1,14 @@
 import { Group, Stack, Text } from "@mantine/core";
 import { isRecord } from "@/api";
-import { describeShape, type Shape } from "../bench/fields";
+import type { Shape } from "../bench/fields";
 import type { Slot } from "../bench/slot";
 import { Modes } from "../inputs/basic";
-import { AddByName, Disclosure, Hint, RowButton } from "../inputs/layout";
+import { AddButton, AddByName, Disclosure, Hint, RowButton } from "../inputs/layout";
+import { Switchable } from "../inputs/Switchable";
 import { showAny } from "../inputs/typing";
-import { FieldMenu, ValueInput } from "../inputs/ValueInput";
+import { FileFields, ValueInput } from "../inputs/ValueInput";
 import { Choices } from "./Choices";
-import { type Parameter, withWritten } from "./parameters";
+import { describeParameter, type Parameter, withWritten } from "./parameters";
 
 /** `of` names the tool or the trigger, whose service may list a parameter's choices. */
 type Props = { slot: Slot; parameters: Parameter[]; open: boolean; of?: string };
@@ -75,7 +76,7 @@ function Heading({ parameter }: { parameter: Parameter }) {
       <Group gap="xs">
         <Text className="dialog-code">{parameter.name}</Text>
         <Hint>
-          {parameter.within ? "Object" : describeShape(parameter)}
+          {describeParameter(parameter)}
           {parameter.required && ", required"}
         </Hint>
       </Group>
@@ -86,21 +87,61 @@ function Heading({ parameter }: { parameter: Parameter }) {
   );
 }
 
-function Argument({ slot, parameter, label }: { slot: Slot; parameter: Parameter; label: string }) {
-  const fields = slot.path[0] === "trigger" ? false : undefined; // a trigger polls before there is a run
-  if (!parameter.within || (slot.given && !isRecord(slot.value))) {
-    const placeholder = parameter.default == null ? undefined : `Default: ${showAny(parameter.default)}`;
-    return <ValueInput bare slot={slot} shape={parameter} label={label} placeholder={placeholder} fields={fields} />;
+type ArgumentProps = { slot: Slot; parameter: Parameter; label: string };
+
+const anyValue = { type: "json" };
+
+function Argument({ slot, parameter, label }: ArgumentProps) {
+  const { within, entry } = parameter;
+  const form = { bare: true, form: true, slot, label, shape: anyValue, back: "Fill in a form" };
+  if (entry) {
+    return (
+      <Switchable {...form} fits={!slot.given || Array.isArray(slot.value)}>
+        <Entries slot={slot} parameter={entry} label={label} />
+      </Switchable>
+    );
   }
-  // A schema may hold itself, so an object's form unfolds only when it is asked for.
-  return (
-    <Group wrap="nowrap" align="flex-start" gap="xs">
-      <div style={{ flex: 1 }}>
-        <Disclosure title={`Keys of ${label}`} opened={slot.given}>
-          <Arguments slot={slot} {...parameter.within} prefix={`${label}.`} />
+  if (within) {
+    // A schema may hold itself, so an object's form unfolds only when it is needed or asked for.
+    return (
+      <Switchable {...form} fits={!slot.given || isRecord(slot.value)}>
+        <Disclosure title={`Keys of ${label}`} opened={slot.given || parameter.required}>
+          <Arguments slot={slot} {...within} prefix={`${label}.`} />
         </Disclosure>
-      </div>
-      {!slot.given && <FieldMenu label={label} fields={fields} onPick={slot.set} />}
-    </Group>
+      </Switchable>
+    );
+  }
+  const placeholder = parameter.default == null ? undefined : `Default: ${showAny(parameter.default)}`;
+  return (
+    <>
+      <ValueInput bare slot={slot} shape={parameter} label={label} placeholder={placeholder} />
+      {parameter.type === "file" && <FileFields slot={slot} shape={parameter} />}
+    </>
+  );
+}
+
+/** A list of objects or of lists. `parameter` is what each has to be. */
+function Entries({ slot, parameter, label }: ArgumentProps) {
+  const [blank, adding] = parameter.collect ? [[], "Add a row"] : [{}, "Add an entry"];
+  return (
+    <Stack gap="xs">
+      {slot.items.map((item, index) => {
+        const name = `${label} ${index + 1}`;
+        return (
+          <fieldset key={name} className="dialog-box" aria-label={name}>
+            <Group className="dialog-box-head" justify="space-between" wrap="nowrap" py={0}>
+              <Text className="dialog-code">{name}</Text>
+              <RowButton label={`Remove ${name}`} onClick={() => item.set(undefined)} />
+            </Group>
+            <div>
+              <Argument slot={item.or(blank)} parameter={parameter} label={parameter.collect ? `${name}, entry` : name} />
+            </div>
+          </fieldset>
+        );
+      })}
+      <AddButton aria-label={`${adding} to ${label}`} onClick={() => slot.append(blank)}>
+        {adding}
+      </AddButton>
+    </Stack>
   );
 }

@@ -7,7 +7,7 @@ import { ValueInput } from "../inputs/ValueInput";
 import type { Reach } from "./catalog";
 
 export const ItemsInput = ({ slot }: { slot: Slot }) => (
-  <ValueInput slot={slot} fields={false} label="Items" description="The list in the tool's result" placeholder="{{ result.body.data }}" />
+  <ValueInput slot={slot} label="Items" description="The list in the tool's result" placeholder="{{ result.body.data }}" />
 );
 
 /** The form of a `pages`. Its children come first. */

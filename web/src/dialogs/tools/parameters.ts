@@ -1,5 +1,5 @@
 import type { Schema } from "@/api";
-import type { Shape } from "../bench/fields";
+import { describeShape, type Shape } from "../bench/fields";
 
 export type Parameter = Shape & Omit<Schema<"ToolInput">, "type">;
 
@@ -8,3 +8,10 @@ export const withWritten = (parameters: Parameter[], names: string[], shape: Sha
   ...parameters,
   ...names.filter((name) => !parameters.some((each) => each.name === name)).map((name) => ({ name, ...shape })),
 ];
+
+export function describeParameter(parameter: Parameter) {
+  if (parameter.entry) return parameter.entry.collect ? "List of rows" : "List of objects";
+  if (parameter.within) return "Object";
+  if (parameter.type === "json") return parameter.collect ? "List" : "Any value";
+  return describeShape(parameter);
+}
