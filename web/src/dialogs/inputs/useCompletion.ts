@@ -23,6 +23,7 @@ export function useCompletion(slot: Slot, text: string, write: (before: string, 
   const answer = within && data?.asked.before !== undefined ? data : undefined;
   const options = answer && list && list.at === cursor ? stillFitting(answer.options, answer.asked.before ?? "", before) : [];
   const active = Math.min(list?.active ?? 0, options.length - 1);
+  const unfinished = options.length > 0 && data?.preview?.problem !== undefined;
   const open = (at: number) => {
     setCursor(at);
     setList({ at, active: 0 });
@@ -54,7 +55,9 @@ export function useCompletion(slot: Slot, text: string, write: (before: string, 
     moveTo: setCursor,
     press,
     suggestions: { id, options, active, call: answer?.call, onPick: pick },
-    value: live ? { preview: data?.preview, error, spoken: cursor !== undefined && options.length === 0 } : undefined,
+    value: live
+      ? { preview: unfinished ? undefined : data?.preview, error, spoken: cursor !== undefined && options.length === 0 }
+      : undefined,
     aria: enabled && {
       "aria-autocomplete": "list" as const,
       "aria-haspopup": "listbox" as const,

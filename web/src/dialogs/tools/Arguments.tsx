@@ -124,7 +124,7 @@ function Argument({ slot, parameter, label }: ArgumentProps) {
 function Entries({ slot, parameter, label }: ArgumentProps) {
   const [blank, adding] = parameter.collect ? [[], "Add a row"] : [{}, "Add an entry"];
   return (
-    <Stack gap="xs">
+    <Stack gap="xs" className="dialog-entries">
       {slot.items.map((item, index) => {
         const name = `${label} ${index + 1}`;
         return (
@@ -134,7 +134,11 @@ function Entries({ slot, parameter, label }: ArgumentProps) {
               <RowButton label={`Remove ${name}`} onClick={() => item.set(undefined)} />
             </Group>
             <div>
-              <Argument slot={item.or(blank)} parameter={parameter} label={parameter.collect ? `${name}, entry` : name} />
+              {parameter.within && isRecord(item.value) ? (
+                <Arguments slot={item.or(blank)} {...parameter.within} prefix={`${name}.`} />
+              ) : (
+                <Argument slot={item.or(blank)} parameter={parameter} label={parameter.collect ? `${name}, entry` : name} />
+              )}
             </div>
           </fieldset>
         );
