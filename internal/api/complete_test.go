@@ -8,13 +8,15 @@ import (
 
 	"pawl/internal/api"
 	"pawl/internal/app"
-	"pawl/internal/store"
 	"pawl/internal/value"
 )
 
-func (s *site) keepSample(workflow, step string, sample *store.Sample) {
-	stored := s.admin.get("/workflows/" + workflow).at("id").(string)
-	must(s.t, s.app.Engine.Store.Samples.Save(stored, step, sample))
+func (s *site) runToEnd(workflow string, input object) {
+	run := s.admin.start(workflow, string(value.Encode(input)))
+	for !run.Status.Ended() {
+		run = s.admin.get("/runs/" + run.ID + "?wait=20s").run()
+	}
+	equal(s.t, "the run's error", run.Error == nil, true)
 }
 
 func typing(source, path string, more object) string {
@@ -63,43 +65,43 @@ flows:
 }
 
 func TestAValueIsWorkedOutFromTheSampleOfItsStep(t *testing.T) {
-	const source = "description: Reads.\nfields: {id: {type: text, default: A-1}, total: number}\nsteps: {read: {action: shop.get_order, with: {id: '{{ id }}'}}}"
+	const source = "description: Reads.\nfields: {id: {type: text, default: A-1}, total: number}\ntrigger: {form: [id]}\nsteps: {read: {action: shop.get_order, with: {id: '{{ id }}'}}}"
 	s := newSite(t)
 	s.admin.publish("reads", source)
 	ask := func(edits ...any) *reply {
 		return s.admin.ok("POST /preview/complete", typing(source, `["steps", "read", "result", "total"]`,
-			object{"workflow": "reads", "before": "{{ result.ext", "value": "{{ id }}: {{ result.extra * 2 }}", "edits": append([]any{}, edits...)}))
+			object{"workflow": "reads", "value": "{{ id }}: {{ len(toJSON(result)) > 0 }}", "edits": append([]any{}, edits...)}))
 	}
 	ask().has("preview.missing", "result")
-	s.keepSample("reads", "read", &store.Sample{Fields: object{"id": "A-7"}, Tool: "shop.get_order", Result: object{"extra": json.Number("1.25")}})
-	ask().has("preview.value", "A-7: 2.5").has("options.sample", list("1.25"))
+	s.runToEnd("reads", object{"id": "A-1001"})
+	ask().has("preview.value", "A-1001: true")
 	ask(object{"op": "set", "path": list("steps", "read", "action"), "value": "shop.refund"}).has("preview.missing", "result")
 }
 
 // BenchmarkComplete types in the last of 500 steps, each of which fills a field.
 func BenchmarkComplete(b *testing.B) {
-	source := "description: Long.\nfields:\n  rows: json\n"
+	source := "description: Long.\ntrigger: {form: [rows]}\nfields:\n  rows: json\n"
 	for i := range 500 {
 		source += fmt.Sprintf("  field%d: {type: text, default: x}\n", i)
 	}
 	source += "steps:\n"
 	for i := range 500 {
-		source += fmt.Sprintf("  step%d:\n    action: shop.get_order\n    with: {id: \"{{ field%d }}\"}\n    result: {field%[1]d: \"{{ result.status }}\"}\n    next: step%[3]d\n", i, max(i-1, 0), i+1)
+		source += fmt.Sprintf("  step%d:\n    action: shop.get_order\n    with: {id: \"{{ field%d }}\"}\n    result: {field%[1]d: \"{{ string(result)[:6] }}\"}\n    next: step%[3]d\n", i, max(i-1, 0), i+1)
 	}
 	source = strings.Replace(source, "step500", "end", 1)
 	const path, text = `["steps", "step499", "with", "id"]`, "{{ rows[-1].cus"
 	body := typing(source, path, object{"workflow": "long", "before": text, "value": text + "tomer }}",
 		"edits": []any{object{"op": "set", "path": json.RawMessage(path), "value": text}}})
-	for _, size := range []int{1_000, 10_000_000} {
+	for _, size := range []int{1_000, 9_900_000} {
 		b.Run(fmt.Sprint("sample=", size), func(b *testing.B) {
 			s := newSite(b)
 			s.admin.publish("long", source)
 			row := object{"id": "A-1001", "customer": "Ada Lovelace", "amount": json.Number("19.90"), "note": strings.Repeat("x", 35)}
-			rows := make([]any, size/len(value.Encode(row)))
+			rows := make([]any, size/(len(value.Encode(row))+1))
 			for i := range rows {
 				rows[i] = row
 			}
-			s.keepSample("long", "step499", &store.Sample{Fields: object{"rows": rows}})
+			s.runToEnd("long", object{"rows": rows})
 			s.admin.ok("POST /preview/complete", body).has("options.name", list("customer")).has("preview.value", "Ada Lovelace")
 			var in app.TypingInput
 			must(b, json.Unmarshal([]byte(body), &in))

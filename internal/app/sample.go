@@ -75,15 +75,6 @@ func (a *core) site(ctx context.Context, in StepInput) (t engine.Try, err error)
 	return engine.Try{Workflow: stored.ID, Document: doc, Site: site, By: auth.Name(ctx)}, nil
 }
 
-// sampleOf returns the values around a step of a draft, by its nested id.
-func (a *core) sampleOf(ctx context.Context, workflow, step string) (*sample.Sample, error) {
-	t, err := a.site(ctx, StepInput{Name: workflow, Step: step})
-	if err != nil {
-		return nil, err
-	}
-	return a.engine.Samples.Around(ctx, t.Workflow, t.Site)
-}
-
 // Sample returns a step's inputs and its result.
 func (a Workflows) Sample(ctx context.Context, in StepInput) (*StepSample, error) {
 	out, err := a.sample(ctx, in)

@@ -6,6 +6,7 @@ import (
 
 	"pawl/internal/check"
 	"pawl/internal/expression"
+	"pawl/internal/sample"
 	"pawl/internal/workflow"
 )
 
@@ -34,10 +35,11 @@ func (a Builder) Complete(ctx context.Context, in TypingInput) (*Typing, error) 
 	if err != nil {
 		return nil, err
 	}
-	checked, _ := a.engine.Check(ctx, a.engine.Parse("", []byte(source)))
+	doc := a.engine.Parse("", []byte(source))
+	checked, _ := a.engine.Check(ctx, doc)
 	site := checked.Report.SiteAt(in.Path)
 	site.Time = time.Now().UTC().Truncate(time.Second)
-	if err := a.giveSamples(ctx, site, in); err != nil {
+	if err := a.giveSamples(ctx, site, doc.Workflow, in); err != nil {
 		return nil, err
 	}
 	out := &Typing{Completion: site.Complete(in.Before, in.After)}
@@ -50,34 +52,30 @@ func (a Builder) Complete(ctx context.Context, in TypingInput) (*Typing, error) 
 	return out, nil
 }
 
-func (a Builder) giveSamples(ctx context.Context, site *check.Site, in TypingInput) error {
-	give := func(name string, v any) {
-		for i := range site.Names {
-			if site.Names[i].Name == name && v != nil {
-				site.Names[i].Sample = v
-			}
+// giveSamples gives a site's names their values. Samples are parts of runs, so they are for those who may read all runs.
+func (a Builder) giveSamples(ctx context.Context, site *check.Site, w *workflow.Workflow, in TypingInput) error {
+	around := &sample.Sample{}
+	if in.Workflow != "" && w != nil {
+		if _, err := authorize(ctx, inspectRuns, nil); err != nil {
+			return err
 		}
-	}
-	if site.TriggerItem {
-		give(workflow.ItemField, in.Item)
-	}
-	if in.Workflow == "" {
-		return nil
-	}
-	sample, err := a.sampleOf(ctx, in.Workflow, site.Step)
-	if err != nil {
-		return err
+		stored, err := a.developing(ctx, in.Workflow)
+		if err != nil {
+			return err
+		}
+		if around, err = a.engine.Samples.Around(ctx, stored.ID, w.Site(site.Step)); err != nil {
+			return err
+		}
 	}
 	for i, name := range site.Names {
-		if v := sample.Fields[name.Name]; v != nil {
+		switch v := around.Fields[name.Name]; {
+		case name.Name == "result" && site.OwnResult:
+			site.Names[i].Sample = around.Result
+		case v != nil:
 			site.Names[i].Sample = v
+		case name.Name == workflow.ItemField && site.TriggerItem:
+			site.Names[i].Sample = in.Item
 		}
-	}
-	switch {
-	case site.Step == "" && site.TriggerItem:
-		give(workflow.ItemField, sample.Result)
-	case site.ResultOf != "" && site.ResultOf == sample.Tool:
-		give("result", sample.Result)
 	}
 	return nil
 }

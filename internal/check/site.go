@@ -25,8 +25,8 @@ func (c *checker) noteSite(n *node, s scope, at place) {
 type Site struct {
 	expression.Site
 	Step string // its nested id; empty outside of steps
-	// ResultOf is the tool whose result the name `result` holds, if this is where an action fills fields from it.
-	ResultOf string
+	// OwnResult says that the name `result` is the step's own, and not that of a page or a lookup.
+	OwnResult bool
 	// TriggerItem says that the name `item` is what the trigger found.
 	TriggerItem bool
 }
@@ -51,8 +51,8 @@ func (r Report) SiteAt(path workflow.Path) *Site {
 	case n.Code != nil && under("code"):
 		out.Language = expression.JavaScript
 		out.Names = slices.DeleteFunc(out.Names, func(name expression.Name) bool { return !slices.Contains(n.Code.Input, name.Name) })
-	case n.Action != nil && under("result"):
-		out.ResultOf = n.Action.Tool
+	case under("result"):
+		out.OwnResult = true
 	}
 	return out
 }

@@ -65,11 +65,11 @@ func (o outlines) Lookup(name string) (*value.Field, value.Cell) {
 	case n == nil:
 		return nil, value.Cell{}
 	case n.Schema != nil:
-		return n.Field, value.Cell{Value: outline(n.Schema)}
+		return n.Field, value.Cell{Value: blankOf(n.Schema)}
 	case n.Field.Type == value.Date && !n.Field.Collect:
 		return n.Field, value.Cell{Value: "2000-01-01"}
 	}
-	return n.Field, value.Cell{Value: outline(n.Field.JSONSchema())}
+	return n.Field, value.Cell{Value: blankOf(n.Field.JSONSchema())}
 }
 
 func (outlines) Seed() string { return "" }
@@ -84,34 +84,27 @@ func (outlines) Request() map[string]any {
 	return map[string]any{"method": "", "query": map[string]any{}, "headers": map[string]any{}}
 }
 
-// outline returns a blank value of a schema, with all its keys and one item in each list. It is nil if the schema does not say.
-func outline(of any) any {
-	schema, _ := of.(map[string]any)
-	types, _ := schema["type"].([]any)
-	is := func(name string) bool { return schema["type"] == name || slices.Contains(types, any(name)) }
-	switch properties, _ := schema["properties"].(map[string]any); {
-	case is("object"), properties != nil:
+func blankOf(schema map[string]any) any { return blank(value.Outline(schema, schema)) }
+
+// blank returns a value of an outline, with all its keys and one item in each list. It is nil if the outline does not say.
+func blank(of any) any {
+	outline, _ := of.(map[string]any)
+	switch outline["type"] {
+	case "object":
+		properties, _ := outline["properties"].(map[string]any)
 		object := make(map[string]any, len(properties))
 		for key, inner := range properties {
-			object[key] = outline(inner)
+			object[key] = blank(inner)
 		}
 		return object
-	case is("array"):
-		return []any{outline(schema["items"])}
-	case is("string"):
+	case "array":
+		return []any{blank(outline["items"])}
+	case "string":
 		return ""
-	case is("number"), is("integer"):
+	case "number", "integer":
 		return json.Number("0")
-	case is("boolean"):
+	case "boolean":
 		return false
-	}
-	for _, key := range []string{"anyOf", "oneOf", "allOf"} {
-		alternatives, _ := schema[key].([]any)
-		for _, alternative := range alternatives {
-			if blank := outline(alternative); blank != nil {
-				return blank
-			}
-		}
 	}
 	return nil
 }
@@ -122,7 +115,7 @@ const typingSteps = 1_000_000
 func whileTyping(env Env) *evaluator { return &evaluator{env: env, steps: maxSteps - typingSteps} }
 
 // probe returns what some code gives with the samples, and with the outlines. Either is nil if it gives nothing.
-func (s *Site) probe(code string) (sample, blank any) {
+func (s *Site) probe(code string) (sample, declared any) {
 	hole, err := compile(code)
 	if err != nil {
 		return nil, nil
