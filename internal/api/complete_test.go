@@ -65,16 +65,16 @@ flows:
 }
 
 func TestAValueIsWorkedOutFromTheSampleOfItsStep(t *testing.T) {
-	const source = "description: Reads.\nfields: {id: {type: text, default: A-1}, total: number}\ntrigger: {form: [id]}\nsteps: {read: {action: shop.get_order, with: {id: '{{ id }}'}}}"
+	const source = "description: Reads.\nfields: {id: {type: text, default: x}, total: number}\ntrigger: {form: [id]}\nsteps: {read: {action: data.read, with: {format: json, text: '{{ id }}'}}}"
 	s := newSite(t)
 	s.admin.publish("reads", source)
 	ask := func(edits ...any) *reply {
 		return s.admin.ok("POST /preview/complete", typing(source, `["steps", "read", "result", "total"]`,
-			object{"workflow": "reads", "value": "{{ id }}: {{ len(toJSON(result)) > 0 }}", "edits": append([]any{}, edits...)}))
+			object{"workflow": "reads", "before": "{{ result.value.ext", "value": "{{ len(id) }}: {{ result.value.extra * 2 }}", "edits": append([]any{}, edits...)}))
 	}
 	ask().has("preview.missing", "result")
-	s.runToEnd("reads", object{"id": "A-1001"})
-	ask().has("preview.value", "A-1001: true")
+	s.runToEnd("reads", object{"id": `{"extra": 1.25}`})
+	ask().has("preview.value", "15: 2.5").has("options.sample", list("1.25"))
 	ask(object{"op": "set", "path": list("steps", "read", "action"), "value": "shop.refund"}).has("preview.missing", "result")
 }
 
@@ -86,10 +86,10 @@ func BenchmarkComplete(b *testing.B) {
 	}
 	source += "steps:\n"
 	for i := range 500 {
-		source += fmt.Sprintf("  step%d:\n    action: shop.get_order\n    with: {id: \"{{ field%d }}\"}\n    result: {field%[1]d: \"{{ string(result)[:6] }}\"}\n    next: step%[3]d\n", i, max(i-1, 0), i+1)
+		source += fmt.Sprintf("  step%d:\n    action: data.read\n    with: {format: text, text: \"{{ field%d }}\"}\n    result: {field%[1]d: \"{{ result.text }}\"}\n    next: step%[3]d\n", i, max(i-1, 0), i+1)
 	}
 	source = strings.Replace(source, "step500", "end", 1)
-	const path, text = `["steps", "step499", "with", "id"]`, "{{ rows[-1].cus"
+	const path, text = `["steps", "step499", "with", "text"]`, "{{ rows[-1].cus"
 	body := typing(source, path, object{"workflow": "long", "before": text, "value": text + "tomer }}",
 		"edits": []any{object{"op": "set", "path": json.RawMessage(path), "value": text}}})
 	for _, size := range []int{1_000, 9_900_000} {

@@ -9,7 +9,10 @@ import (
 // checkVerify checks the read that settles a doubt about the write of a binding.
 func (c *checker) checkVerify(write *use, b workflow.Binding, at place) {
 	v, n := b.Verify, write.node
-	if v == nil {
+	knowsWrite := n.with("arguments", untyped, &carrier{}).with("idempotency_key", &value.Field{Type: value.Text}, &carrier{})
+	if v == nil { // or not finished yet
+		c.noteSite(n, knowsWrite.with("result", untyped, nil), at)
+		c.noteSite(n, knowsWrite, at.in("with"))
 		return
 	}
 	switch s := write.signature; {
@@ -26,7 +29,7 @@ func (c *checker) checkVerify(write *use, b workflow.Binding, at place) {
 	c.checkToolName(v.Tool, at.in("action"))
 	read, outer := newUse(n, c.reach(v.Tool)), n.scope
 	defer func() { n.scope = outer }()
-	n.scope = n.with("arguments", untyped, &carrier{}).with("idempotency_key", &value.Field{Type: value.Text}, &carrier{})
+	n.scope = knowsWrite
 	c.checkArguments(read, v.With, at.in("with"))
 	c.checkRequired(read, at.in("action"))
 	c.checkReads(read, at.in("action"), "verify calls a tool without asking anyone")
