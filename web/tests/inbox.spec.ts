@@ -66,7 +66,7 @@ test("two people in finance edit, approve and deny on their phones", async ({ pa
   await press(clerk, "Edit");
   await clerk.getByRole("textbox", { name: "Amount" }).fill("a lot");
   await press(clerk, "Approve with changes");
-  await expect(clerk.getByRole("alert")).toContainText("a lot");
+  await expect(clerk.getByRole("textbox", { name: "Amount" })).toHaveAccessibleDescription(/a lot/);
   await expectAccessible(clerk);
   await clerk.getByRole("textbox", { name: "Amount" }).fill("30.10");
   await press(clerk, "Approve with changes");

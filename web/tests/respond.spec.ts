@@ -24,7 +24,7 @@ steps:
   await page.goto(`/requests/${(await open())[0]?.id}`);
   await page.getByLabel("Price").fill("much");
   await press(page, "Confirm");
-  await expect(page.getByRole("alert")).toContainText("not a number");
+  await expect(page.getByLabel("Price")).toHaveAccessibleDescription(/not a number/);
   await expectAccessible(page);
   await page.getByLabel("Price").fill("1.234,50");
   await press(page, "Confirm");

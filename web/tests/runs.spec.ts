@@ -40,7 +40,7 @@ test("a requester starts a workflow and answers it after a crash, and a develope
   await page.getByLabel("Reference").fill("soon");
   await page.locator("input[type=file]").setInputFiles({ name: "receipt.txt", mimeType: "text/plain", buffer: Buffer.from("Paid.") });
   await press(page, "Start");
-  await expect(page.getByRole("alert")).toContainText(/reference/i);
+  await expect(page.getByLabel("Reference")).toHaveAccessibleDescription(/"soon" is not a number/);
   await expectAccessible(page);
   await page.getByLabel("Reference").fill("9007199254740993");
   await press(page, "Start");

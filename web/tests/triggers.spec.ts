@@ -13,7 +13,7 @@ test("a run on the demo shop says so, refuses ambiguous numbers, and is marked o
   await page.goto("/start/pay");
   await page.getByLabel("Sum").fill("12.500");
   await page.getByRole("button", { name: "Start", exact: true }).click();
-  await expect(page.getByRole("alert")).toContainText("write 12500 or 12.50");
+  await expect(page.getByLabel("Sum")).toHaveAccessibleDescription(/write 12500 or 12.50/);
   await page.getByLabel("Sum").fill("12.50");
   await page.getByRole("button", { name: "Start", exact: true }).click();
 
@@ -22,7 +22,7 @@ test("a run on the demo shop says so, refuses ambiguous numbers, and is marked o
   await page.getByRole("button", { name: "Edit" }).click();
   await page.getByLabel("Amount").fill("1.200");
   await page.getByRole("button", { name: "Approve with changes" }).click();
-  await expect(page.getByRole("alert")).toContainText("write 1200 or 1.20");
+  await expect(page.getByLabel("Amount")).toHaveAccessibleDescription(/write 1200 or 1.20/);
   await expectAccessible(page);
 
   await pawl.kill();

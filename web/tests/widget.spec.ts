@@ -129,7 +129,7 @@ test("a visitor of the public page mends a confirmation's form", async ({ pawl, 
   await page.getByLabel("Room").selectOption("garden");
   await page.getByLabel("Guests").fill("1.200");
   await press(page, "Confirm");
-  await expect(page.getByRole("log").getByRole("alert")).toContainText("write 1200 or 1.20");
+  await expect(page.getByLabel("Guests")).toHaveAccessibleName(/write 1200 or 1.20/);
   await expectUsable(page, page.mainFrame());
   await page.getByLabel("Guests").fill("1200");
   await press(page, "Confirm");

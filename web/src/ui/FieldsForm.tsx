@@ -73,7 +73,7 @@ type FieldProps = { field: FormField; given: Entries[string]; mistake?: string; 
 
 function FieldInput({ field, given, mistake, onChange }: FieldProps) {
   const label = labelOf(field.name);
-  const heading = { label, description: field.description, required: field.required };
+  const heading = { label, description: field.description, required: field.required, errorProps: { role: "alert" } };
   if (field.type === "file") {
     const files = given as File[];
     const common = {
