@@ -19,7 +19,7 @@ test("values are mapped by a click, a drag or the keyboard", async ({ page, pawl
 
   await c.open("read");
   await d.button("Enter values").click();
-  await choose(page, d.top.getByRole("button", { name: "Sheet" }), { "in.csv": `Order,Unit Price\n${"A-1001,2.50\n".repeat(30)}` });
+  await choose(page, d.button("Sheet"), { "in.csv": `Order,Unit Price\n${"A-1001,2.50\n".repeat(30)}` });
   await d.button("Use these values").click();
   await expect(value("sheet")).toContainText("in.csv");
   await d.button("Try this step").click();

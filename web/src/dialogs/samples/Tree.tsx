@@ -91,7 +91,7 @@ export function Tree({ label, roots, result, blank, fieldOf, onPick }: Props) {
             role="treeitem"
             className="sample-row mantine-focus-auto"
             style={{ paddingLeft: `${(level - 1) * 0.75}rem` }}
-            title={more ? undefined : `${node.expression}: ${describeShape(node)}`}
+            title={more ? undefined : `${node.expression}: ${describeShape(node)}\n${node.text ?? ""}`}
             aria-level={level}
             aria-setsize={more ? node.size : row.of}
             aria-posinset={more ? under(node).length + 1 : (at.at(-1) ?? 0) + 1}
