@@ -43,7 +43,7 @@ function Builder() {
   const [opened, setOpened, keeping] = useOpened<{ path: Path; id?: string; staged?: Staged }>("part");
   const open = (path: Path) => setOpened({ path });
   const create = ({ id, path, ops }: { id: string; path: Path; ops: Op[] }) =>
-    stage(source, ops).then((staged) => setOpened({ id, path, staged }), notifyError);
+    stage(source, ops).then((staged) => setOpened({ id, path, staged }, ops.length > 0), notifyError);
   const [focus, setFocus] = useState<string>();
   const [line, setLine] = useState<{ number: number }>();
   const [watched, setWatched] = useState<Watched>();

@@ -63,16 +63,16 @@ export function useKept<T>(name: string, initial: T | (() => T), keepable = (val
 
 /**
  * Is useState for what a page's dialog is open on. The third result wraps the dialog. One in which something was
- * changed opens again with the page, until it is closed by setting undefined.
+ * changed opens again with the page, until it is closed by setting undefined. So does one whose subject is itself unsaved.
  */
 export function useOpened<T>(name: string) {
   const key = `${useLocation().pathname} ${name}`;
   const form = useMemo(() => new Form(key), [key]);
   const [opened, set] = useState({ form, subject: form.values.subject as T | undefined });
   const open = useCallback(
-    (subject?: T) => {
+    (subject?: T, unsaved = false) => {
       form.forget();
-      form.put("subject", subject, false);
+      form.put("subject", subject, unsaved);
       set({ form, subject });
     },
     [form],

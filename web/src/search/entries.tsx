@@ -38,13 +38,14 @@ export const picking = (offered: Offered, onPick: (name: string) => unknown): En
   pick: (service) => onPick(service ? `${service}.${operationOf(offered.name)}` : offered.name),
 });
 
-/** What people call a kind of service, by the last word of its form's id. */
+/** What people call a kind of service, by the last word of its form's id, or one tool. */
 const everydayWords = new Map(
   Object.entries({
     airtable: "spreadsheet table database",
     bucket: "memory remember store storage",
     calendar: "meeting appointment",
     data: "spreadsheet csv excel xlsx table file convert",
+    "data.read": "spreadsheet csv excel xlsx table file convert pdf word docx extract upload",
     discord: "chat message",
     drive: "storage folder",
     excel: "spreadsheet sheet table xlsx",
@@ -122,7 +123,12 @@ type Listed = Pick<Schema<"Service">, "name" | "forms" | "triggers"> & { tools: 
 function ofService({ name: service, tools, forms, triggers = [] }: Listed, form?: Form): Offered[] {
   const [label, id] = [form && isVendors(form) ? form.label : labelOf(service), form?.id ?? service];
   const look = { group: label, icon: <Emblem form={id} />, words: wordsFor(id), ...nested.get(service) };
-  const titled = (name: string) => ({ ...look, name, title: `${label}: ${labelOf(operationOf(name))}` });
+  const titled = (name: string) => ({
+    ...look,
+    words: everydayWords.get(name) ?? look.words,
+    name,
+    title: `${label}: ${labelOf(operationOf(name))}`,
+  });
   return [
     ...tools.map(({ name, description, read_only, demo }) => {
       const effect = forms?.[name]?.writes ? "Writes" : "Reads";

@@ -14,7 +14,7 @@ type Look = { label: (name: string) => string; about: string; role: Role; page?:
 const looks: Record<Need["kind"], Look> = {
   model: { label: (name) => (name === "default" ? "A model" : `The model ${name}`), about: "For its agents", role: "admin" },
   service: {
-    label: (name) => ({ sql: "An SQL database", web: "Web search" })[name] ?? labelOf(name),
+    label: (name) => ({ sql: "An SQL database", web: "Web search", file: "A folder" })[name] ?? labelOf(name),
     about: "For its tools",
     role: "admin",
   },
