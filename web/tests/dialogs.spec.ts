@@ -110,7 +110,7 @@ test("an agent gets its instruction, its tools and their terms", async ({ page, 
     await d.button("Add a tool").click();
     await inspect(page);
     await page.getByLabel("Search tools").fill("mail.send");
-    await expect(page.getByRole("option", { name: "mail.send" })).toHaveAttribute("aria-selected", "true");
+    await expect(page.getByRole("option", { name: "mail.send", exact: true })).toHaveAttribute("aria-selected", "true");
     await page.keyboard.press("Enter");
     const listed = page.waitForResponse(/\/tools\?accounts=mail\.sales&/);
     await d.choose("Account for mail", "sales");
