@@ -191,6 +191,7 @@ var rules = map[string]rule{
 	"POST /channels/{name}/test":    {may: admins},
 
 	"POST /evaluations":             {may: developers},
+	"GET /workflows/{name}/cases":   {may: developers},
 	"GET /evaluations":              {may: developers},
 	"GET /evaluations/{id}":         {may: developers},
 	"GET /evaluations/{id}/cases":   {may: developers},

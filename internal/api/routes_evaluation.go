@@ -11,4 +11,5 @@ var (
 	CancelEvaluation = route("cancelEvaluation", "POST /evaluations/{id}/cancel", "Cancel an evaluation", app.Evaluations.Cancel)
 	ResumeEvaluation = route("resumeEvaluation", "POST /evaluations/{id}/resume", "Run an evaluation's cases that have no score", app.Evaluations.Resume)
 	RemoveEvaluation = route("removeEvaluation", "DELETE /evaluations/{id}", "Delete an evaluation and its runs", app.Evaluations.Remove)
+	CaseTable        = route("caseTable", "GET /workflows/{name}/cases", "Write an empty table of cases for a draft", app.Evaluations.Table)
 )

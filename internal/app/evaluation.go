@@ -3,10 +3,10 @@ package app
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
 	"time"
 
+	"pawl/internal/engine"
 	"pawl/internal/evaluation"
 	"pawl/internal/journal"
 	"pawl/internal/store"
@@ -25,28 +25,29 @@ type Evaluation struct {
 	UpdatedAt time.Time           `json:"updated_at"`
 	Done      int                 `json:"done"` // of Total, which is each case for each result
 	Total     int                 `json:"total"`
+	Complete  bool                `json:"complete"` // it has finished, and no case is unscored
 	Results   []evaluation.Result `json:"results"`
 }
 
 // Interrupted is the status of an evaluation that no process runs.
 const Interrupted = "interrupted"
 
-// Whole reports whether every case has been scored.
-func (e *Evaluation) Whole() bool {
-	return e.Status == store.EvaluationFinished && !slices.ContainsFunc(e.Results, func(r evaluation.Result) bool { return r.Unscored > 0 })
-}
-
 func (a Evaluations) report(ctx context.Context, row *store.Evaluation) (*Evaluation, error) {
 	plan, results, err := a.engine.Evaluations.Results(ctx, row)
 	if err != nil {
 		return nil, err
 	}
+	namesakes, err := a.store.Users.Namesakes(ctx)
+	if err != nil {
+		return nil, err
+	}
 	e := &Evaluation{
-		ID: row.ID, Workflow: row.Workflow, Status: row.Status, Source: plan.Source, Judge: plan.Judge, Starter: plan.Starter,
+		ID: row.ID, Workflow: row.Workflow, Status: row.Status, Source: plan.Source, Judge: plan.Judge, Starter: namesakes.In(row.ID, plan.Starter),
 		StartedAt: plan.StartedAt, UpdatedAt: row.UpdatedAt, Total: plan.Cases * len(results), Results: results,
 	}
+	e.Complete = row.Status == store.EvaluationFinished
 	for _, r := range results {
-		e.Done += r.Cases + r.Unscored
+		e.Done, e.Complete = e.Done+r.Cases+r.Unscored, e.Complete && r.Unscored == 0
 	}
 	abandoned, err := a.store.Evaluations.Abandoned(ctx, row)
 	if abandoned {
@@ -193,7 +194,7 @@ func (a Evaluations) Resume(ctx context.Context, in Identified) (*Evaluation, er
 		return nil, err
 	}
 	report, err := a.report(ctx, row)
-	if err != nil || report.Whole() {
+	if err != nil || report.Complete {
 		return report, err
 	}
 	if row.Status != store.EvaluationRunning {
@@ -211,4 +212,26 @@ func (a Evaluations) Remove(ctx context.Context, in Identified) (None, error) {
 		return None{}, err
 	}
 	return None{}, a.engine.Evaluations.Remove(ctx, in.ID, auditEntry(ctx, "evaluation.delete", in.ID, nil))
+}
+
+// A CaseTable is a CSV file with no cases yet.
+type CaseTable struct {
+	File   string `json:"file"` // a name for it
+	Source string `json:"source"`
+}
+
+// Table returns the header of a table of cases for a workflow's draft.
+func (a Evaluations) Table(ctx context.Context, in Named) (*CaseTable, error) {
+	stored, err := a.developing(ctx, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	draft, err := a.engine.ParsedDraft(ctx, stored.ID)
+	if err == nil {
+		err = parsed(draft)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &CaseTable{stored.ID + "-cases.csv", engine.FormOf(draft.Workflow).Header()}, nil
 }

@@ -11,6 +11,7 @@ import (
 	"pawl/internal/fault"
 	"pawl/internal/machine"
 	"pawl/internal/store"
+	"pawl/internal/value"
 	"pawl/internal/workflow"
 )
 
@@ -121,8 +122,8 @@ func (a Evaluations) cases(ctx context.Context, in EvaluateInput, n *engine.NewE
 	for _, text := range n.Texts {
 		if text.Program != nil {
 			versions = append(versions, text.Program.Workflow)
-		} else if checked := (engine.Checked{Diagnostics: engine.Problems(draft, draft.Diagnostics)}); !checked.OK() {
-			return t, &engine.Unfit{Diagnostics: checked.Diagnostics}
+		} else if err := parsed(draft); err != nil {
+			return t, err
 		} else {
 			versions = append(versions, draft.Workflow)
 		}
@@ -140,9 +141,17 @@ func (a Evaluations) cases(ctx context.Context, in EvaluateInput, n *engine.NewE
 	return engine.TrialOf(set, evaluation.Among(in.Files))
 }
 
+// parsed refuses a text whose fields cannot be relied on.
+func parsed(doc *workflow.Document) error {
+	if checked := (engine.Checked{Diagnostics: engine.Problems(doc, doc.Diagnostics)}); !checked.OK() {
+		return &engine.Unfit{Diagnostics: checked.Diagnostics}
+	}
+	return nil
+}
+
 // decided makes cases of a workflow's newest runs in which people decided a call.
 func (a Evaluations) decided(ctx context.Context, workflow string, count int) (cases []*evaluation.Case, _ error) {
-	for before := ""; len(cases) < count; {
+	for before, bytes := "", 0; len(cases) < count; {
 		ids, err := a.store.Evaluations.DecidedRuns(ctx, workflow, before, count-len(cases))
 		if err != nil {
 			return nil, err
@@ -154,7 +163,10 @@ func (a Evaluations) decided(ctx context.Context, workflow string, count int) (c
 			if err != nil && fault.CodeOf(err) != fault.NotFound { // the retention may just have taken it
 				return nil, err
 			} else if c != nil {
-				cases = append(cases, c)
+				cases, bytes = append(cases, c), bytes+len(value.Encode(c))
+			}
+			if bytes > evaluation.MaxBytes {
+				return nil, fault.New(fault.TooLarge, "these runs hold more data than an evaluation takes: ask for at most %d", len(cases)-1)
 			}
 		}
 	}

@@ -110,7 +110,7 @@ func TestAnEvaluationComparesModelsAndTouchesNothing(t *testing.T) {
 	})
 	const right = "finished; default draft 3/3, 0 unscored, status 3/3, amount 3/3, judge 1/1*; "
 	hasScores(t, report, right+"small draft 1/2, 1 unscored, status 2/2, amount 1/2, judge 0/1*")
-	if r := report.Results[1]; r.Interval != [2]float64{0.0945, 0.9055} || !strings.Contains(r.Problem, "expired") || r.JudgeUsage.Calls != 1 || report.Whole() {
+	if r := report.Results[1]; r.Interval != [2]float64{0.0945, 0.9055} || !strings.Contains(r.Problem, "expired") || r.JudgeUsage.Calls != 1 || report.Complete {
 		t.Errorf("the small model's result is %s", value.Encode(r))
 	}
 	down.Store(false)

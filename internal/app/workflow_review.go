@@ -17,7 +17,8 @@ type Review struct {
 	Version int    `json:"version"` // the number that it would get
 	// Hash covers the text, the version before it, and every skill, agent, workflow and tool that it would pin.
 	Hash        string           `json:"etag"`
-	Diff        string           `json:"diff"` // against the published version
+	DraftHash   string           `json:"draft_etag"` // of the text alone
+	Diff        string           `json:"diff"`       // against the published version
 	Diagnostics []engine.Problem `json:"diagnostics"`
 	Obstacles   []string         `json:"obstacles"` // why it would be refused although it passes check
 
@@ -98,7 +99,7 @@ func (a Workflows) Review(ctx context.Context, in Named) (*Review, error) {
 		return nil, err
 	}
 	r := &Review{
-		ID: stored.ID, Version: stored.Published.Number + 1, Hash: c.etag(),
+		ID: stored.ID, Version: stored.Published.Number + 1, Hash: c.etag(), DraftHash: c.text.Hash,
 		Obstacles: []string{}, Renewed: []engine.Outdated{}, Outdated: []engine.Outdated{}, ChangedTools: []string{},
 	}
 	if r.Diff, err = a.diff(ctx, stored.ID, stored.Published.Number, 0, c.text); err != nil {

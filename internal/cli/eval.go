@@ -53,7 +53,7 @@ func evalCommand(e *env) *cobra.Command {
 	cmd.Flags().IntVar(&in.FromRuns, "from-runs", 0, "make the cases from the newest `N` runs in which people decided a call")
 	cmd.Flags().StringArrayVar(&in.Models, "model", nil, "try the model `NAME` in every step; repeat it to compare")
 	cmd.Flags().StringArrayVar(&versions, "version", nil, "try this `NUMBER` of a stored workflow, or draft; repeat it to compare (default draft)")
-	cmd.Flags().StringVar(&in.Judge, "judge", "", "the model `NAME` that grades criteria in words (default default)")
+	cmd.Flags().StringVar(&in.Judge, "judge", "", "the model `NAME` that grades criteria in words (by default the one named default)")
 	cmd.MarkFlagsOneRequired("cases", "from-runs")
 	cmd.MarkFlagsMutuallyExclusive("cases", "from-runs")
 	return report.on(cmd)

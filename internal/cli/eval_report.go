@@ -73,7 +73,7 @@ func (r *evalReport) follow(ctx context.Context, v *app.Evaluation) error {
 	if r.log.Live(); ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if !v.Whole() {
+	if !v.Complete {
 		r.status = exitFailed
 	}
 	return r.show(ctx, v)
@@ -100,10 +100,10 @@ func (r *evalReport) show(ctx context.Context, v *app.Evaluation) error {
 			r.note(screen.Bad(resultName(v, result)), fmt.Sprintf(" passed %d of %d, which is under %.4g%%.", result.Passed, result.Cases, r.pass*100))
 		}
 	}
-	if !v.Whole() && r.pass > 0 {
+	if !v.Complete && r.pass > 0 {
 		r.status = exitFailed
 	}
-	if !v.Whole() && v.Status != store.EvaluationRunning {
+	if !v.Complete && v.Status != store.EvaluationRunning {
 		r.note("Run the cases that have no score with ", r.resumeCommand(v))
 	}
 	return err
@@ -111,7 +111,7 @@ func (r *evalReport) show(ctx context.Context, v *app.Evaluation) error {
 
 func evalStatus(v *app.Evaluation) string {
 	switch {
-	case v.Whole():
+	case v.Complete:
 		return v.Status
 	case v.Status == store.EvaluationFinished:
 		return "finished with unscored cases"

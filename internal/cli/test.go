@@ -179,6 +179,9 @@ func (e *env) testSuite(ctx context.Context, file, only string, record func(tria
 		if !strings.Contains(test.Name, only) {
 			continue
 		}
+		if test.Judge != "" {
+			e.warn(test.Name + ": its judge is left out, since only pawl eval grades one")
+		}
 		result, began := trial.Result{File: file, Line: test.Line, Name: test.Name}, time.Now()
 		result.Run, result.Failures, err = e.runTest(ctx, under, test)
 		if _, unfit := errors.AsType[*engine.Unfit](err); !unfit && fault.CodeOf(err) == fault.Invalid {

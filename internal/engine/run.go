@@ -62,6 +62,9 @@ func (r Runs) Stop(ctx context.Context, run *store.Run, by string) error {
 
 // Resume lets a run go on after a failure, a denial or a stop. The receipt may be nil.
 func (r Runs) Resume(ctx context.Context, run *store.Run, by string, receipt *store.Receipt) error {
+	if run.Evaluation != "" {
+		return fault.New(fault.Conflict, "run %s is a case of evaluation %s, and stays as it was scored; to go on from one of its steps, fork it", run.ID, run.Evaluation)
+	}
 	if run.Status == journal.Succeeded {
 		return fault.New(fault.Conflict, "run %s has succeeded; to do part of it again, fork it from a step", run.ID)
 	}

@@ -21,7 +21,7 @@ import (
 const (
 	MaxCases      = 2000
 	MaxCandidates = 8
-	maxCaseBytes  = 200_000_000 // of the mails and files of all cases, each time that one is named
+	MaxBytes      = 200_000_000 // of the mails and files of all cases, each time that one is named
 )
 
 // A Case is a test whose models are real.
@@ -79,14 +79,14 @@ func Read(file string, data []byte, form Form, read func(path string) ([]byte, e
 	problems, bytes := Problems{File: file}, 0
 	counted := func(path string) ([]byte, error) {
 		data, err := read(path)
-		if bytes += len(data); bytes > maxCaseBytes {
+		if bytes += len(data); bytes > MaxBytes {
 			return nil, nil
 		}
 		return data, err
 	}
 	for _, test := range tests {
 		mail, err := test.LoadFiles(form.Fields, counted)
-		if tooMuch := fault.WithinLimit("the sum of the cases' files", bytes, maxCaseBytes); tooMuch != nil {
+		if tooMuch := fault.WithinLimit("the sum of the cases' files", bytes, MaxBytes); tooMuch != nil {
 			return nil, tooMuch
 		}
 		problems.Add(test.Line, err)

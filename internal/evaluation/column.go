@@ -124,3 +124,22 @@ func (all columns) find(header string, form Form) (string, column, error) {
 	return "", column{}, fmt.Errorf("there is no use for the column %s%s", value.Brief(header), cmp.Or(value.Suggest(plain(header), names),
 		": the columns are "+strings.Join(inputs, ", ")+" and expect.FIELD; one that begins with # is left out"))
 }
+
+// Header returns the first line of a CSV file with the usual columns.
+func (f Form) Header() string {
+	names := append([]string{"case"}, f.Inputs...)
+	if f.Mail {
+		names = []string{"case", "mail"}
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Fields)) {
+		if !slices.Contains(f.Inputs, name) {
+			names = append(names, "expect."+name)
+		}
+	}
+	for _, name := range []string{"expect.answer_contains", "judge"} {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ",") + "\r\n"
+}

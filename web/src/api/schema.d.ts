@@ -2200,6 +2200,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/workflows/{name}/cases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Write an empty table of cases for a draft */
+        get: operations["caseTable"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/workflows/{name}/chat": {
         parameters: {
             query?: never;
@@ -2696,6 +2713,10 @@ export interface components {
             seconds: number;
             usage: components["schemas"]["ChatUsage"];
         };
+        CaseTable: {
+            file: string;
+            source: string;
+        };
         Catalog: {
             services: components["schemas"]["Service"][];
         };
@@ -3062,6 +3083,7 @@ export interface components {
             next?: string;
         };
         Evaluation: {
+            complete: boolean;
             done: number;
             id: string;
             judge: string;
@@ -4137,6 +4159,7 @@ export interface components {
             changed_tools: string[];
             diagnostics: components["schemas"]["Problem"][];
             diff: string;
+            draft_etag: string;
             etag: string;
             id: string;
             obstacles: string[];
@@ -11195,6 +11218,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Callers"];
+                };
+            };
+            /** @description A problem */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    caseTable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CaseTable"];
                 };
             };
             /** @description A problem */

@@ -2,6 +2,7 @@ import { Alert, Button, Group, Modal, Stack, Title } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { hasCode, useAction, useApi } from "@/api";
 import { useDraft } from "@/draft";
+import { LatestEvaluation } from "@/evaluations/LatestEvaluation";
 import { Aside, ErrorNote, Loaded, notify, notifyError } from "@/ui";
 import { RepublishDialog } from "@/workflows/Republish";
 import { Diff } from "./DiffView";
@@ -67,6 +68,9 @@ function Reviewing({ name, onRepublish, onClose }: Props) {
                 <ReplayResult key={etag} name={name} etag={etag} />
               </Part>
             )}
+            <Part title="Latest evaluation">
+              <LatestEvaluation workflow={name} etag={review.draft_etag} />
+            </Part>
             <Stack gap="xs" className="publish-footer">
               {overtaken ? (
                 <Alert color="yellow" p="sm">

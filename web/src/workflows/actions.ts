@@ -1,4 +1,4 @@
-import { IconDownload, IconList, IconPlayerPause, IconPlayerPlay, IconTrash } from "@tabler/icons-react";
+import { IconDownload, IconList, IconPlayerPause, IconPlayerPlay, IconTargetArrow, IconTrash } from "@tabler/icons-react";
 import { api, change, hasCode } from "@/api";
 import { type Action, base64, confirm, download, formatList, fromBase64, mayReplace, notify, notifyError } from "@/ui";
 import type { Listed } from "./looks";
@@ -28,6 +28,7 @@ export const downloadOf = ({ id }: Pick<Listed, "id">): Action => ({
 export const linksOf = ({ id, active }: Listed, navigate: (to: string) => unknown): (Action | false)[] => [
   active && { label: "Start a run", icon: IconPlayerPlay, run: () => navigate(`/start/${encodeURIComponent(id)}`) },
   { label: "See its runs", icon: IconList, run: () => navigate(`/runs?${new URLSearchParams({ workflow: id })}`) },
+  { label: "Evaluate", icon: IconTargetArrow, run: () => navigate(`/evaluations?${new URLSearchParams({ workflow: id })}`) },
 ];
 
 /** Asks before a workflow is taken out of use, and names the workflows that call it. */
