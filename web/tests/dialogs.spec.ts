@@ -244,6 +244,7 @@ test("a flow is built by clicking, and an agent calls it", async ({ page, pawl }
   await expect(d.problems, "with no word of YAML").toContainText(/needs a value for id(?!;)/);
   await d.menu("Insert a field into id", "input.order");
   await d.tile("Output");
+  await expect(d.top.getByRole("treeitem", { name: "status Text" })).toBeVisible();
   await d.open("Fill a field", "New field");
   await d.fill({ Name: "status" });
   await d.save();

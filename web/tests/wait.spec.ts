@@ -12,6 +12,7 @@ test("a wait for an event is built by clicking, and ended from the run's page", 
   await d.fill({ Event: "payment", Key: "A-1" });
   await d.choose("If the time is up", "abort");
   await d.menu("Fill a field", "amount");
+  await d.fill({ "Value of amount": "{{ result.amount }}" });
   await d.checked();
   await expectAccessible(page);
   await d.save();

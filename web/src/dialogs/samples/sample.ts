@@ -7,7 +7,7 @@ import { same } from "../bench/slot";
 export type Node = Schema<"SampleNode">;
 export type Sample = Schema<"StepSample">;
 
-type Values = Pick<Schema<"TryInput">, "input" | "typed">;
+type Values = { input?: Record<string, unknown>; typed?: Record<string, string[]> };
 
 /** Says which step the dialog is about. It keeps the name that it had, under which its samples are. */
 function useStep() {
