@@ -52,7 +52,7 @@ test("a developer compares two versions case by case, and Publish tells of it", 
   await expectAccessible(page);
   down = false;
   await press(page, "Resume");
-  await expect(page.getByText("Only default on the draft passed 2 cases.")).toBeVisible();
+  await expect(page.getByText("2 cases passed only with default on the draft.")).toBeVisible();
   await page.getByLabel("Cases to show").selectOption("Where they differ");
   await expect(page.getByRole("group", { name: "checkout" })).toBeHidden();
   await expect(page.getByRole("group", { name: "backup" })).toContainText('got "outage", want "noise"');

@@ -75,7 +75,7 @@ export function Cases({ evaluation }: { evaluation: Evaluation }) {
             {names.length > 1 && (
               <Aside>
                 {sides
-                  .map(({ result }, at) => `Only ${names[result]} passed ${plural(rows.filter(onlyPasses(at)).length, "case")}.`)
+                  .map(({ result }, at) => `${plural(rows.filter(onlyPasses(at)).length, "case")} passed only with ${names[result]}.`)
                   .join(" ")}
               </Aside>
             )}

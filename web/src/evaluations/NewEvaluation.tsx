@@ -91,18 +91,18 @@ export function NewEvaluation({ workflow: given, onClose }: { workflow?: string;
       )}
       <Checkbox.Group
         label="Models"
-        description="Each takes every step in turn. With none, the steps keep their own."
+        description="Each one is tried in all steps. With none chosen, the steps keep their own."
         value={models}
         onChange={setModels}
       >
-        <Group mt={6} gap="xs md">
+        <Group mt={6}>
           {known.map((model) => (
             <Checkbox key={model} value={model} label={model} />
           ))}
         </Group>
       </Checkbox.Group>
       <Checkbox.Group label="Versions" value={versions} onChange={setVersions}>
-        <Group mt={6} gap="xs md">
+        <Group mt={6}>
           <Checkbox value="0" label="Draft" />
           {published.data?.versions.map(({ version }) => (
             <Checkbox key={version} value={String(version)} label={`Version ${version}`} />
