@@ -89,10 +89,6 @@ func (p *parser) verify(s slot) (proof, name string) {
 			p.report(s.place(), codeBadValue, "verify needs the name under which the secret comes: write {%s: NAME}", s.Text)
 			return "", ""
 		}
-		if s.is(syntax.Text) && !slices.Contains(Proofs, strings.ToLower(s.Text)) {
-			p.report(s.place(), codeBadValue, "verify must be %s, not %s; for another sender, write {hmac: HEADER}, {header: NAME} or {query: NAME}", either(Proofs), short(s.Text))
-			return "", ""
-		}
 		return word(p, s, "", Proofs...), ""
 	}
 	if !p.keys(s, "verify", verifyKeys) {
