@@ -32,7 +32,7 @@ export default function CodeEditor({ label, text, faulty, errors, ask, onChange 
   const [view, setView] = useState<EditorView>();
   const changed = useEffectEvent(onChange);
   const fields: CompletionSource = useEffectEvent((context) => fieldsFrom(ask, context));
-  const focused = useEffectEvent(useTarget(label, parent, (expression) => view && insertAt(view, expression)));
+  const focused = useEffectEvent(useTarget(parent, (expression) => view && insertAt(view, expression)));
 
   useEffect(() => {
     const made = new EditorView({

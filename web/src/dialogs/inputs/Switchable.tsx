@@ -20,7 +20,7 @@ export function Switchable({ fits, back, form, children, ...props }: Props) {
   const [typed, setTyped] = useState<{ earlier?: unknown }>();
   if (!fits && !typed) setTyped({});
   const holder = useRef<HTMLDivElement>(null);
-  const becomeTarget = useTarget(label, holder, replace);
+  const becomeTarget = useTarget(holder, replace);
   useWantedFocus(slot, holder);
 
   function replace(expression: string) {

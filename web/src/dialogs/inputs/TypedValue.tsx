@@ -36,7 +36,7 @@ export function TypedValue({ shape, rows = 1, plain, back, ...props }: ValueProp
   const heading = useLabel({ ...props, placeholder: props.placeholder ?? example });
   const broken = type === "json" && typeof slot.value === "string" && /^\s*(\[|\{(?!\{))/.test(text);
   const completion = useCompletion(slot, text, write, !plain);
-  const becomeTarget = useTarget(label, box, insert);
+  const becomeTarget = useTarget(box, insert);
   useWantedFocus(slot, box);
 
   function write(before: string, after = "") {
