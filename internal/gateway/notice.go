@@ -6,7 +6,7 @@ import (
 
 	"pawl/internal/egress"
 	"pawl/internal/service"
-	"pawl/internal/service/attempt"
+	"pawl/internal/service/rest"
 )
 
 // Notify makes one attempt to send a notice from an account. The caller redacts the error.
@@ -20,9 +20,9 @@ func (g *Gateway) Notify(ctx context.Context, name, account string, n service.No
 
 // PostWebhook is Notify for a channel that is a URL.
 func (*Gateway) PostWebhook(ctx context.Context, reach egress.Reach, url string, header http.Header, body []byte) error {
-	reply, err := attempt.Request{Method: http.MethodPost, URL: url, Reach: reach, Header: header, Body: body}.Send(ctx)
+	reply, err := rest.Single{Method: http.MethodPost, URL: url, Reach: reach, Header: header, Body: body}.Send(ctx)
 	if err == nil && !reply.OK() {
-		return reply.Fail("the webhook answered %s", reply.Status())
+		return reply.Fail("the webhook answered %s", reply.StatusLine())
 	}
 	return err
 }

@@ -59,9 +59,9 @@ func (c *connection) detour(a *answer, failure *chat.Failure) route {
 	switch {
 	case first && a.mayBeTruncated():
 		return viaOllama
-	case first && failure != nil && mentionsAny(failure.Message, responsesWords):
+	case first && failure != nil && mentionsAny(failure.Refusal.Said, responsesWords):
 		return viaResponses
-	case first && failure != nil && mentionsAny(failure.Message, grammarWords):
+	case first && failure != nil && mentionsAny(failure.Refusal.Said, grammarWords):
 		return simpleSchemas
 	case c.route == viaOllama && a.otherAPI:
 		return ollamaViaChat
@@ -84,7 +84,7 @@ func (m *model) reach(ctx context.Context, c *connection, request chat.Request, 
 		if next == c.route {
 			if c.route != start && (failure == nil || failure.Cause == chat.TooLong) {
 				m.route.Store(int32(c.route))
-			} else if failure != nil && c.route == withoutReasoning && strings.Contains(failure.Message, "reasoning_effort") {
+			} else if failure != nil && c.route == withoutReasoning && strings.Contains(failure.Refusal.Said, "reasoning_effort") {
 				failure.Message += "; or let the server at " + m.setting("url") + " pass /responses"
 			}
 			return a, p, failure
@@ -105,5 +105,5 @@ var unservedStatuses = []int{http.StatusForbidden, http.StatusNotFound, http.Sta
 // own 404 is about the model.
 func lacksAPI(response *http.Response, failure *chat.Failure) bool {
 	return response != nil && slices.Contains(unservedStatuses, response.StatusCode) &&
-		!byPolicy(failure) && !ollamaLacksModel.MatchString(failure.Message)
+		!byPolicy(failure) && !ollamaLacksModel.MatchString(failure.Refusal.Said)
 }

@@ -141,14 +141,6 @@ func Uploads(ctx context.Context, wanted []any, limit int) (uploads []Upload, er
 	return uploads, nil
 }
 
-// Refusal is the outcome of a call that ended, with nothing done, on an error such as that of Uploads.
-func Refusal(err error) tool.Outcome {
-	if errors.Is(err, ErrStore) {
-		return Fail(tool.Unsent, "%v", err)
-	}
-	return Fail(tool.Rejected, "%v", err)
-}
-
 // WithUploads returns arguments with an Upload in place of each file, be it an argument or an entry
 // of one. The files have at most limit bytes together.
 func WithUploads(ctx context.Context, arguments map[string]any, limit int, isFile func(name string, v any) bool) (map[string]any, error) {

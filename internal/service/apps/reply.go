@@ -36,23 +36,19 @@ func (c *call) send(e *env, s *step, r rest.Request) (object, error) {
 		do = c.rest.Download
 	}
 	got, err := do(c.ctx, r, own...)
-	if failed, sent := errors.AsType[*rest.Error](err); sent && failed.Reply != nil {
-		got = failed.Reply
-	} else if sent {
-		if failed.Status == tool.Unknown && failed.Code == 0 {
-			err = fmt.Errorf("%s gave no reply: %w", c.file.Title, err)
-		}
-		return nil, &attempt.Error{Status: failed.Status, Code: failed.Code, Err: err}
+	if refused, answered := errors.AsType[*rest.Refusal](err); answered {
+		got = refused.Reply
+	} else if failed := attempt.Of(err); failed.Status == tool.Unknown && failed.Code == 0 {
+		return nil, fmt.Errorf("%s gave no reply: %w", c.file.Title, err)
 	} else if err != nil {
 		return nil, err
 	}
 
-	succeeded := got.Status/100 == 2
 	reply := object{"status": integer(got.Status), "headers": got.Headers()}
 	if link := got.Link("next"); link != nil {
 		reply["link"] = link.String()
 	}
-	isFile := (s.Download != nil || s.Base64) && succeeded
+	isFile := (s.Download != nil || s.Base64) && got.OK()
 	if !isFile {
 		if reply["body"], err = value.Decode(bytes.TrimPrefix(got.Body, []byte("\ufeff"))); err != nil || s.Text {
 			reply["text"], _ = got.Text()
@@ -62,7 +58,7 @@ func (c *call) send(e *env, s *step, r rest.Request) (object, error) {
 	unreadable := !isFile && !s.Text && err != nil && len(bytes.TrimSpace(got.Body)) > 0
 	switch rule := c.match(e, s, isFile); {
 	case rule != nil && rule.As == classAccepted:
-	case rule != nil || !succeeded || unreadable:
+	case rule != nil || !got.OK() || unreadable:
 		return nil, c.refused(e, cmp.Or(rule, &refusal{As: usualClass(got.Status)}), got)
 	case isFile && s.Base64:
 		reply["base64"] = base64.StdEncoding.EncodeToString(got.Body)
@@ -101,13 +97,13 @@ func usualClass(status int) string {
 }
 
 func (c *call) refused(e *env, rule *refusal, got *rest.Reply) error {
-	status := strings.TrimSpace(fmt.Sprint(got.Status, " ", http.StatusText(got.Status)))
+	status := got.StatusLine()
 	cause, _ := e.text(c.file.Cause)
 	switch body, _ := got.Text(); {
-	case cause != "" && got.Status/100 == 2:
+	case cause != "" && got.OK():
 	case cause != "":
 		cause = fmt.Sprint(got.Status, " ", cause)
-	case got.Status/100 == 2:
+	case got.OK():
 		cause = strings.TrimSuffix(status+" and no result: "+strings.TrimSpace(body), ": ")
 	default:
 		cause = strings.TrimSuffix(status+": "+strings.TrimSpace(body), ": ")

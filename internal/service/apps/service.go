@@ -76,7 +76,7 @@ func (s *Service) Call(ctx context.Context, made tool.Call) tool.Outcome {
 	c.made = made
 	args, err := c.withFiles(op, made.Arguments)
 	if err != nil {
-		return service.Refusal(err)
+		return attempt.Outcome(err)
 	}
 	result, err := c.tool(op, args, "")
 	if err != nil {

@@ -13,9 +13,7 @@ import (
 	"github.com/coder/websocket"
 
 	"pawl/internal/service"
-	"pawl/internal/service/attempt"
 	"pawl/internal/service/rest"
-	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
@@ -165,9 +163,7 @@ func (s slackMessenger) socketAddress(ctx context.Context) (address string, base
 		Method: http.MethodPost, URL: rest.Below(base, "/apps.connections.open"), Header: http.Header{"Content-Type": {rest.FormType}},
 		Base: base, Credentials: http.Header{"Authorization": {"Bearer " + value.Format(settings[slackAppToken])}},
 	}, base.String())
-	if failed, sent := errors.AsType[*rest.Error](err); sent && failed.Reply != nil {
-		return "", nil, &attempt.Error{Status: tool.Rejected, Wait: rest.RetryAfter(failed.Reply.Status, failed.Reply.Header), Err: err}
-	} else if err != nil {
+	if err != nil {
 		return "", nil, err
 	}
 	var opened struct{ URL, Error string }

@@ -36,11 +36,14 @@ func Fail(status tool.Status, format string, args ...any) error {
 	return &Error{Status: status, Err: fmt.Errorf(format, args...)}
 }
 
-// Of returns the *Error in err's chain. Any other error is a refusal before anything was sent, so
-// whoever sends marks each error from then on.
+// Of returns the *Error in err's chain. Any other error is from before anything was sent, so
+// whoever sends marks each error from then on. It is a refusal, unless it is a service.ErrStore.
 func Of(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
+	}
+	if errors.Is(err, service.ErrStore) {
+		return &Error{Status: tool.Unsent, Err: err}
 	}
 	return &Error{Status: tool.Rejected, Err: err}
 }

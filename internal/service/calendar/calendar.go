@@ -12,6 +12,7 @@ import (
 
 	"pawl/internal/service"
 	"pawl/internal/service/attempt"
+	"pawl/internal/service/rest"
 	"pawl/internal/tool"
 	"pawl/internal/value"
 )
@@ -80,7 +81,7 @@ func (s *Service) query(ctx context.Context, method, depth, body string) ([]reso
 	if err != nil {
 		return nil, err
 	}
-	if reply.Code != http.StatusMultiStatus {
+	if reply.Status != http.StatusMultiStatus {
 		return nil, s.refusal(reply)
 	}
 	var answer struct {
@@ -95,18 +96,18 @@ func (s *Service) query(ctx context.Context, method, depth, body string) ([]reso
 	return answer.Resources, nil
 }
 
-func (s *Service) refusal(reply *attempt.Reply) error {
-	if reply.Code == http.StatusUnauthorized {
-		return reply.Fail("the calendar answered %s (%s)", reply.Status(), s.setup.Refused(false))
+func (s *Service) refusal(reply *rest.Reply) error {
+	if reply.Status == http.StatusUnauthorized {
+		return reply.Fail("the calendar answered %s (%s)", reply.StatusLine(), s.setup.Refused(false))
 	}
-	if reply.Code/100 == 3 {
+	if reply.Status/100 == 3 {
 		return fmt.Errorf("the calendar has moved: write its new address, %s, as its url", reply.Header.Get("Location"))
 	}
-	return reply.Fail("the calendar answered %s: %s", reply.Status(), value.Brief(string(reply.Body)))
+	return reply.Fail("the calendar answered %s: %s", reply.StatusLine(), value.Brief(string(reply.Body)))
 }
 
 // request asks for the calendar, or for a name within it.
-func (s *Service) request(ctx context.Context, method, name string, header http.Header, body string) (*attempt.Reply, error) {
+func (s *Service) request(ctx context.Context, method, name string, header http.Header, body string) (*rest.Reply, error) {
 	url, err := s.setup.Get(ctx, "url")
 	basic, basicErr := s.setup.BasicAuth(ctx)
 	if err := cmp.Or(err, basicErr); err != nil {
@@ -115,7 +116,7 @@ func (s *Service) request(ctx context.Context, method, name string, header http.
 	if basic != "" {
 		header.Set("Authorization", basic)
 	}
-	return attempt.Request{
+	return rest.Single{
 		Method: method, URL: strings.TrimSuffix(url, "/") + "/" + name, Header: header, Body: []byte(body),
 		Reach: s.setup.Reach, Tokens: s.setup.Tokens, Limit: s.setup.Config.Limits.FileBytes,
 	}.Send(ctx)

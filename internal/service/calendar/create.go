@@ -50,7 +50,7 @@ func (s *Service) create(ctx context.Context, call tool.Call, in createInput) (*
 	if err != nil {
 		return nil, err
 	}
-	if !reply.OK() && reply.Code != http.StatusPreconditionFailed { // which says that an earlier attempt made it
+	if !reply.OK() && reply.Status != http.StatusPreconditionFailed { // which says that an earlier attempt made it
 		return nil, s.refusal(reply)
 	}
 	return e, nil

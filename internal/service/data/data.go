@@ -10,6 +10,7 @@ import (
 	"pawl/internal/config"
 	"pawl/internal/extract"
 	"pawl/internal/service"
+	"pawl/internal/service/attempt"
 	"pawl/internal/tool"
 	"pawl/internal/value"
 )
@@ -98,7 +99,7 @@ func run[Settings any](f func(context.Context, Settings, map[string]any) (map[st
 		if errors.Is(err, context.Canceled) { // by a shutdown, after which it is made again
 			return service.Fail(tool.Unsent, "%v", err)
 		} else if err != nil {
-			return service.Refusal(err)
+			return attempt.Outcome(err)
 		}
 		return service.Done(result)
 	}

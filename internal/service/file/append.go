@@ -18,6 +18,7 @@ import (
 	"pawl/internal/extract"
 	"pawl/internal/extract/table"
 	"pawl/internal/service"
+	"pawl/internal/service/attempt"
 	"pawl/internal/tool"
 	"pawl/internal/value"
 )
@@ -41,7 +42,7 @@ func (c *client) append(ctx context.Context, call tool.Call) tool.Outcome {
 			content, err = extract.File{MediaType: files[0].MediaType, Data: files[0].Data}.Text()
 		}
 		if err != nil {
-			return service.Refusal(fmt.Errorf("content: %w", err))
+			return attempt.Outcome(fmt.Errorf("content: %w", err))
 		}
 	}
 	return c.at(func(p place, call tool.Call) (any, error) {

@@ -21,6 +21,7 @@ import (
 
 	"pawl/internal/extract"
 	"pawl/internal/service"
+	"pawl/internal/service/attempt"
 	"pawl/internal/tool"
 	"pawl/internal/value"
 )
@@ -170,7 +171,7 @@ func (c *client) write(ctx context.Context, call tool.Call) tool.Outcome {
 	if service.IsFile(content) {
 		files, err := service.Uploads(ctx, []any{content}, c.setup.Config.Limits.FileBytes)
 		if err != nil {
-			return service.Refusal(fmt.Errorf("content: %w", err))
+			return attempt.Outcome(fmt.Errorf("content: %w", err))
 		}
 		data = files[0].Data
 	} else if service.HoldsFile(content) {

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"pawl/internal/service"
+	"pawl/internal/service/attempt"
 	"pawl/internal/service/rest"
 	"pawl/internal/tool"
 	"pawl/internal/value"
@@ -97,7 +98,7 @@ func (c *client) Close() error { return c.rest.Close() }
 func (c *client) call(ctx context.Context, call tool.Call) tool.Outcome {
 	reply, err := c.send(ctx, call)
 	if err != nil {
-		return rest.Failure(err)
+		return attempt.Outcome(err)
 	}
 	var body any
 	if asFile, _ := call.Arguments["as_file"].(bool); asFile {
@@ -106,7 +107,7 @@ func (c *client) call(ctx context.Context, call tool.Call) tool.Outcome {
 		body, err = reply.Value(ctx, c.setup.Config.Limits.ValueBytes)
 	}
 	if err != nil {
-		return rest.Failure(err)
+		return attempt.Outcome(err)
 	}
 	return service.Done(map[string]any{"status": json.Number(strconv.Itoa(reply.Status)), "headers": reply.Headers(), "body": body})
 }
@@ -157,8 +158,8 @@ func (c *client) Test(ctx context.Context) (string, error) {
 		return "it has no url, so there is nothing to reach", err
 	}
 	reply, err := c.send(ctx, tool.Call{Spec: &tool.Spec{ReadOnly: true}, Arguments: map[string]any{"url": base.String()}})
-	if e, ok := errors.AsType[*rest.Error](err); ok && (e.Code == http.StatusNotFound || e.Code == http.StatusMethodNotAllowed) {
-		return fmt.Sprintf("%s answered %d, which says nothing of the credentials", base.Host, e.Code), nil
+	if e, ok := errors.AsType[*rest.Refusal](err); ok && (e.Status == http.StatusNotFound || e.Status == http.StatusMethodNotAllowed) {
+		return fmt.Sprintf("%s answered %d, which says nothing of the credentials", base.Host, e.Status), nil
 	} else if err != nil {
 		return "", err
 	}

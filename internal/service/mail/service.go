@@ -2,7 +2,6 @@ package mail
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -166,9 +165,7 @@ func guarded(call tool.Call, parameter string) bool {
 
 func (a *Account) attach(ctx context.Context, wanted []any) (attachments []Attachment, _ error) {
 	files, err := service.Uploads(ctx, wanted, a.setup.Config.Limits.FileBytes)
-	if errors.Is(err, service.ErrStore) {
-		return nil, attempt.Fail(tool.Unsent, "%w", err)
-	} else if err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("attachments: %w", err)
 	}
 	for _, file := range files {

@@ -133,7 +133,7 @@ func (s *Source) describeResource(ctx context.Context, set *settings, server *ur
 		if err == nil {
 			err = json.Unmarshal(reply.Body, &described)
 		}
-		if e, ok := errors.AsType[*rest.Error](err); stated == "" && err != nil && (reply != nil || ok && e.Code/100 == 4) {
+		if e, ok := errors.AsType[*rest.Refusal](err); stated == "" && err != nil && (reply != nil || ok && e.Status/100 == 4) {
 			continue
 		} else if err != nil {
 			return nil, fmt.Errorf("read %s: %w", address, err)

@@ -19,6 +19,7 @@ import (
 	"pawl/internal/egress"
 	"pawl/internal/fault"
 	"pawl/internal/service"
+	"pawl/internal/service/attempt"
 	"pawl/internal/service/rest"
 	"pawl/internal/tool"
 	"pawl/internal/value"
@@ -211,18 +212,18 @@ func (c *Client) Call(ctx context.Context, call tool.Call) tool.Outcome {
 	l := c.current.Load()
 	reply, err := c.send(ctx, l, call)
 	if err != nil {
-		return rest.Failure(err)
+		return attempt.Outcome(err)
 	}
 	result, err := c.result(ctx, l.operations[call.Spec.Name], reply)
 	if err != nil {
-		return rest.Failure(err)
+		return attempt.Outcome(err)
 	}
 	return service.Done(result)
 }
 
 func (c *Client) send(ctx context.Context, l *loaded, call tool.Call) (*rest.Reply, error) {
 	if l == nil || l.operations[call.Spec.Name] == nil {
-		return nil, &rest.Error{Status: tool.Unsent, Message: "the document no longer has " + call.Spec.Name}
+		return nil, attempt.Fail(tool.Unsent, "the document no longer has %s", call.Spec.Name)
 	}
 	op := l.operations[call.Spec.Name]
 	for name := range call.Arguments { // the run's schema may be older than the document

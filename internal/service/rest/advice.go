@@ -13,16 +13,16 @@ type adviser interface {
 
 // advised adds the mend to the error of a request whose credentials were refused.
 func (c *Client) advised(ctx context.Context, r Request, err error) error {
-	e, answered := errors.AsType[*Error](err)
-	if !answered || !r.credited() || e.Code != http.StatusUnauthorized && e.Code != http.StatusForbidden {
+	e, answered := errors.AsType[*Refusal](err)
+	if !answered || !r.credited() || e.Status != http.StatusUnauthorized && e.Status != http.StatusForbidden {
 		return err
 	}
-	advice := c.setup.Refused(e.Code == http.StatusForbidden)
+	advice := c.setup.Refused(e.Status == http.StatusForbidden)
 	if tokens, ok := r.Tokens.(adviser); ok {
-		if mend := tokens.Advise(ctx, &http.Response{StatusCode: e.Code, Header: e.Header}); mend != nil {
+		if mend := tokens.Advise(ctx, &http.Response{StatusCode: e.Status, Header: e.Header}); mend != nil {
 			advice = mend.Error()
 		}
 	}
-	e.Message += " (" + advice + ")"
+	e.message += " (" + advice + ")"
 	return err
 }

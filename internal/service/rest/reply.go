@@ -20,36 +20,26 @@ import (
 	"pawl/internal/extract"
 	"pawl/internal/fault"
 	"pawl/internal/service"
+	"pawl/internal/service/attempt"
 	"pawl/internal/tool"
 )
 
-// A Reply is a server's answer to a request that succeeded.
+// A Reply is a server's answer.
 type Reply struct {
 	Status int
 	Header http.Header
 	Body   []byte
 	URL    *url.URL // after any redirects
+	Cut    bool     // Body is only the beginning, which only a Single request allows
 }
 
-// An Error is a request that got as far as the network.
-type Error struct {
-	Status  tool.Status
-	Code    int         // the HTTP status, if the server answered
-	Header  http.Header // of a refusal
-	Reply   *Reply      // likewise, with the start of its body
-	Message string
+// A Refusal is a reply that is no success, with the start of its body. It is the cause of an *attempt.Error.
+type Refusal struct {
+	*Reply
+	message string
 }
 
-func (e *Error) Error() string { return e.Message }
-
-// Failure returns the outcome of a call that ended with an error. Any but an *Error is from before
-// the request left.
-func Failure(err error) tool.Outcome {
-	if e, ok := errors.AsType[*Error](err); ok {
-		return tool.Outcome{Status: e.Status, Error: err.Error(), Code: e.Code}.Postponed(RetryAfter(e.Code, e.Header))
-	}
-	return service.Refusal(err)
-}
+func (r *Refusal) Error() string { return r.message }
 
 // RetryAfter returns how long a 429 or a 503 asks its client to wait, but at least a second, or 0 if
 // it does not say. A date goes by the server's own clock, if that is given.
@@ -76,7 +66,7 @@ const maxErrorBody = 64 << 10 // the gateway redacts this, and then cuts it shor
 
 func (r Request) read(resp *http.Response, limit string, maxBytes int) (*Reply, error) {
 	reply := &Reply{Status: resp.StatusCode, Header: resp.Header, URL: resp.Request.URL}
-	if code := resp.StatusCode; code/100 != 2 && (code != http.StatusNotModified || r.Writes) {
+	if !reply.OK() && (reply.Status != http.StatusNotModified || r.Writes) {
 		reply.Body, _ = io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status is what counts
 		_ = reply.decompress(maxErrorBody)
 		return nil, r.refusal(reply)
@@ -84,27 +74,47 @@ func (r Request) read(resp *http.Response, limit string, maxBytes int) (*Reply, 
 	var err error
 	switch reply.Body, err = io.ReadAll(io.LimitReader(resp.Body, int64(maxBytes)+1)); {
 	case len(reply.Body) > maxBytes:
-		return nil, &Error{Status: tool.Unusable, Code: reply.Status, Message: fmt.Sprintf("the request was made, but its reply is larger than the limit of %s (limits.%s in pawl.yaml)", humanize.Bytes(uint64(maxBytes)), limit)}
+		return nil, reply.unusable(fmt.Errorf("the request was made, but its reply is larger than the limit of %s (limits.%s in pawl.yaml)", humanize.Bytes(uint64(maxBytes)), limit))
 	case err != nil:
-		return nil, &Error{Status: tool.Unknown, Code: reply.Status, Message: fmt.Sprintf("read the reply of %s: %v", r.URL.Host, err)}
+		return nil, reply.Fail("read the reply of %s: %v", r.URL.Host, err)
 	}
 	if err := reply.decompress(maxBytes); err != nil {
-		return nil, &Error{Status: tool.Unusable, Code: reply.Status, Message: "the request was made, but " + err.Error()}
+		return nil, reply.unusable(fmt.Errorf("the request was made, but %w", err))
 	}
 	return reply, nil
 }
 
 func (r Request) refusal(reply *Reply) error {
-	e := &Error{Status: tool.Unknown, Code: reply.Status, Header: reply.Header, Reply: reply}
+	cause := &Refusal{reply, reply.URL.Host + " answered " + reply.StatusLine()}
+	e := &attempt.Error{Status: tool.Unknown, Code: reply.Status, Wait: RetryAfter(reply.Status, reply.Header), Err: cause}
 	passing := e.Code == http.StatusTooManyRequests || e.Code == http.StatusRequestTimeout
 	if e.Code/100 == 4 && (r.Writes || !passing) {
 		e.Status = tool.Rejected
 	}
-	e.Message = strings.TrimSpace(fmt.Sprintf("%s answered %d %s", reply.URL.Host, e.Code, http.StatusText(e.Code)))
 	if location := reply.Header.Get("Location"); e.Code/100 == 3 && location != "" {
-		e.Message += ", leading to " + location + ", where a write is not followed"
+		cause.message += ", leading to " + location + ", where a write is not followed"
 	} else if text, _ := reply.Text(); strings.TrimSpace(text) != "" {
-		e.Message += ": " + strings.TrimSpace(text)
+		cause.message += ": " + strings.TrimSpace(text)
+	}
+	return e
+}
+
+// OK reports whether the status is one of success.
+func (r *Reply) OK() bool { return r.Status/100 == 2 }
+
+// StatusLine returns the status in words, such as 404 Not Found.
+func (r *Reply) StatusLine() string {
+	return strings.TrimSpace(fmt.Sprint(r.Status, " ", http.StatusText(r.Status)))
+}
+
+// Fail returns the error of a reply that is no success. Only a 4xx proves that nothing was done.
+func (r *Reply) Fail(format string, args ...any) error {
+	e := &attempt.Error{Status: tool.Unknown, Code: r.Status, Err: fmt.Errorf(format, args...)}
+	if r.Status/100 == 4 {
+		e.Status = tool.Rejected
+	}
+	if e.Wait = RetryAfter(r.Status, r.Header); r.Status == http.StatusTooManyRequests {
+		e.Wait = max(e.Wait, time.Second)
 	}
 	return e
 }
@@ -172,7 +182,7 @@ func (r *Reply) Text() (string, bool) {
 }
 
 // Value returns the body as its type says. Nothing is lost of one that does not fit its type: it is
-// its text, or else a file of the call's run, as is a text of more than textBytes. The error is for Failure.
+// its text, or else a file of the call's run, as is a text of more than textBytes.
 func (r *Reply) Value(ctx context.Context, textBytes int) (any, error) {
 	keep := func(f extract.File) (any, error) { return service.Keep(ctx, f.Name, f.MediaType, f.Data) }
 	v, err := r.File().Body(keep)
@@ -187,7 +197,7 @@ func (r *Reply) Value(ctx context.Context, textBytes int) (any, error) {
 	return v, r.unusable(err)
 }
 
-// Keep returns the body as a file of the call's run, byte for byte. The error is for Failure.
+// Keep returns the body as a file of the call's run, byte for byte.
 func (r *Reply) Keep(ctx context.Context) (any, error) {
 	f := r.File()
 	v, err := service.Keep(ctx, f.Name, f.MediaType, f.Data)
@@ -198,5 +208,5 @@ func (r *Reply) unusable(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Error{Status: tool.Unusable, Code: r.Status, Message: err.Error()}
+	return &attempt.Error{Status: tool.Unusable, Code: r.Status, Err: errors.New(err.Error())} // without the code of a fault in the call
 }

@@ -19,6 +19,7 @@ import (
 	"pawl/internal/egress"
 	"pawl/internal/fault"
 	"pawl/internal/service"
+	"pawl/internal/service/attempt"
 	"pawl/internal/tool"
 	"pawl/internal/value"
 )
@@ -76,7 +77,7 @@ func (c *Client) Close() error {
 	return nil
 }
 
-// Do makes a request, which may also reach the named addresses. The error is for Failure.
+// Do makes a request, which may also reach the named addresses. Once it has left, any error is an *attempt.Error.
 func (c *Client) Do(ctx context.Context, r Request, named ...string) (*Reply, error) {
 	reply, err := r.do(ctx, c.Reaching(ctx, named...), "value_bytes", c.setup.Config.Limits.ValueBytes)
 	return reply, c.advised(ctx, r, err)
@@ -173,7 +174,7 @@ func (r Request) unanswered(err error) error {
 		status = tool.Unsent
 	}
 	cause := strings.ReplaceAll(err.Error(), context.DeadlineExceeded.Error(), "the server did not answer in time")
-	return &Error{Status: status, Message: r.URL.Host + ": " + cause}
+	return attempt.Fail(status, "%s: %s", r.URL.Host, cause)
 }
 
 // ParseURL reads an address that a call or a setting gives.

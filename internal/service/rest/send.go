@@ -41,7 +41,7 @@ func (send Sender) WithToken(tokens service.Tokens) Sender {
 	if tokens == nil {
 		return send
 	}
-	attempt := func(req *http.Request, token string, err error) (*http.Response, error) {
+	try := func(req *http.Request, token string, err error) (*http.Response, error) {
 		req = req.Clone(req.Context())
 		if err == nil && req.GetBody != nil {
 			req.Body, err = req.GetBody()
@@ -56,7 +56,7 @@ func (send Sender) WithToken(tokens service.Tokens) Sender {
 	}
 	return func(req *http.Request) (*http.Response, error) {
 		token, err := tokens.Token(req.Context())
-		resp, err := attempt(req, token, err)
+		resp, err := try(req, token, err)
 		// A 401 from where a redirect led says nothing about the token.
 		if err != nil || resp.StatusCode != http.StatusUnauthorized || resp.Request.Response != nil && resp.Request.Header.Get("Authorization") == "" {
 			return resp, err
@@ -64,7 +64,7 @@ func (send Sender) WithToken(tokens service.Tokens) Sender {
 		_, _ = io.CopyN(io.Discard, resp.Body, 64<<10) // so that the connection can be used again
 		_ = resp.Body.Close()
 		token, err = tokens.Renew(req.Context(), token)
-		return attempt(req, token, err)
+		return try(req, token, err)
 	}
 }
 

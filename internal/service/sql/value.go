@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -17,8 +16,6 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/service"
-	"pawl/internal/service/attempt"
-	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
@@ -141,9 +138,7 @@ func readBytes(ctx context.Context, statements []*statement, limit int) error {
 				s.params[i] = data
 			} else if service.IsFile(v) {
 				files, err := service.Uploads(ctx, []any{v}, limit)
-				if errors.Is(err, service.ErrStore) {
-					return attempt.Fail(tool.Unsent, "%w", err)
-				} else if err != nil {
+				if err != nil {
 					return err
 				}
 				s.params[i], limit = append([]byte{}, files[0].Data...), limit-len(files[0].Data)

@@ -68,21 +68,21 @@ func (c *client) find(ctx context.Context, query string, limit int) ([]hit, erro
 	}
 	f.Results = slices.DeleteFunc(f.Results, func(h hit) bool { return h.URL == "" }) // SearXNG lists other things too
 	if len(f.Results) == 0 && len(f.Unresponsive) > 0 {
-		return nil, &rest.Error{Status: tool.Unknown, Message: fmt.Sprint("SearXNG found nothing, and some of its engines did not answer: ", f.Unresponsive)}
+		return nil, attempt.Fail(tool.Unknown, "SearXNG found nothing, and some of its engines did not answer: %v", f.Unresponsive)
 	}
 	return f.Results[:min(limit, len(f.Results))], nil
 }
 
 // explain says what to do about a refusal, or how long to wait. Brave sends no Retry-After, and counts by the second.
 func explain(engine string, err error) error {
-	switch e, answered := errors.AsType[*rest.Error](err); {
+	switch e, answered := errors.AsType[*rest.Refusal](err); {
 	case !answered:
-	case engine == "searxng" && e.Code == http.StatusForbidden:
+	case engine == "searxng" && e.Status == http.StatusForbidden:
 		return errors.New("SearXNG answered 403 Forbidden: add json to search.formats in its settings.yml")
-	case engine == "searxng" && e.Code == http.StatusTooManyRequests: // its limiter lets only browsers through
+	case engine == "searxng" && e.Status == http.StatusTooManyRequests: // its limiter lets only browsers through
 		return errors.New("SearXNG answered 429 Too Many Requests: add Pawl's address to pass_ip in its limiter.toml, or turn server.limiter off")
-	case e.Code == http.StatusTooManyRequests:
-		return (&attempt.Reply{Code: e.Code, Header: e.Header}).Fail("%s", e.Message)
+	case e.Status == http.StatusTooManyRequests:
+		return e.Fail("%v", e)
 	}
 	return err
 }

@@ -67,10 +67,7 @@ func (c *client) fetch(ctx context.Context, call tool.Call) tool.Outcome {
 const patience = time.Minute
 
 func failure(err error) tool.Outcome {
-	outcome := rest.Failure(err)
-	if _, is := errors.AsType[*attempt.Error](err); is {
-		outcome = attempt.Outcome(err)
-	}
+	outcome := attempt.Outcome(err)
 	if outcome.Wait > patience {
 		outcome.Error += " (it asks for a wait of " + outcome.Wait.Round(time.Second).String() + ")"
 		outcome.Status, outcome.Wait = tool.Rejected, 0
