@@ -15,7 +15,7 @@ import (
 
 // A package imports only from the rows above its own. A folder's subfolders count as part of it.
 var rows = [][]string{
-	{"fault", "fair", "testenv"},
+	{"fault", "fair", "delay", "testenv"},
 	{"value", "sqltext"},
 	{"expression", "sandbox", "evidence"},
 	{"tool", "chat"},

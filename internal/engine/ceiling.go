@@ -13,6 +13,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"pawl/internal/chat"
+	"pawl/internal/delay"
 	"pawl/internal/fault"
 	"pawl/internal/machine"
 	"pawl/internal/store"
@@ -201,9 +202,6 @@ func (c Ceilings) review(ctx context.Context, run *store.Run) error {
 func (c Ceilings) keep(ctx context.Context) {
 	for ctx.Err() == nil {
 		c.Review(ctx)
-		select {
-		case <-ctx.Done():
-		case <-time.After(10 * time.Second):
-		}
+		delay.Sleep(ctx, 10*time.Second)
 	}
 }

@@ -21,7 +21,7 @@ type Demo struct {
 
 // SetDemo makes this the engine of a demo, which publishes workflows without a mail account. It is
 // called before anything is served.
-func (e *Engine) SetDemo(demo *Demo) { e.demo, e.Snapshot().keeper.NoMailboxes = demo, true }
+func (e *Engine) SetDemo(demo *Demo) { e.demo = demo }
 
 // InDemo reports whether this is the engine of a demo.
 func (e *Engine) InDemo() bool { return e.demo != nil }

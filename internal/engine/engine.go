@@ -107,9 +107,7 @@ func Open(ctx context.Context, o Options) (_ *Engine, err error) {
 func (e *Engine) wire(ctx context.Context, o Options) error {
 	e.Samples = newSamples(e)
 	e.Runs, e.Triggers, e.Ceilings, e.Connections = Runs{e}, Triggers{e}, Ceilings{e}, Connections{e}
-	e.Chats = Chats{e}
-	e.Signals = Signals{e}
-	e.Allowances = Allowances{e}
+	e.Chats, e.Signals, e.Allowances = Chats{e}, Signals{e}, Allowances{e}
 	e.Gateways.engine = e
 	e.Evaluations.engine = e
 	e.lasting, e.end = context.WithCancel(context.Background())

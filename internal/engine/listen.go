@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"pawl/internal/delay"
 	"pawl/internal/gateway"
 	"pawl/internal/service"
 	"pawl/internal/service/attempt"
@@ -68,10 +69,8 @@ func (e *Engine) listenAt(ctx context.Context, bot *gateway.Bot) {
 			failures = 0
 		}
 		e.noteListening(ctx, bot, err)
-		select {
-		case <-ctx.Done():
+		if !delay.Sleep(ctx, max(delay.Backoff(time.Second, failures, 32*time.Second), attempt.Of(err).Wait)) {
 			return
-		case <-time.After(max(time.Second<<min(failures, 5), attempt.Of(err).Wait)):
 		}
 	}
 }

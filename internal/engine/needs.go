@@ -54,9 +54,9 @@ func (e *Engine) Needs(ctx context.Context, s *Snapshot, w *workflow.Workflow) (
 	}
 	switch t := w.Trigger; t.Type {
 	case workflow.Email:
-		needs = append(needs, NewNeed("inbox", mail.Name, s.keeper.Lacks(ctx, w)))
+		needs = append(needs, NewNeed("inbox", mail.Name, e.triggerLacks(ctx, s, w)))
 	case workflow.Webhook:
-		needs = append(needs, NewNeed("secret", t.Secret, s.keeper.Lacks(ctx, w)))
+		needs = append(needs, NewNeed("secret", t.Secret, e.triggerLacks(ctx, s, w)))
 	}
 	for _, kind := range slices.Sorted(maps.Keys(shared)) {
 		for _, name := range shared[kind] {

@@ -51,15 +51,10 @@ func (e *Engine) Obstacles(ctx context.Context, program *machine.Program) (reaso
 
 func (e *Engine) allObstacles(ctx context.Context, program *machine.Program) []obstacle {
 	found := e.obstacles(program)
-	if err := e.Snapshot().keeper.Lacks(ctx, program.Workflow); err != nil && !e.fakesTrigger(program.Workflow) {
+	if err := e.triggerLacks(ctx, e.Snapshot(), program.Workflow); err != nil {
 		found = append(found, obstacle{workflow.Path{"trigger"}, err})
 	}
 	return found
-}
-
-// fakesTrigger holds for mail in the demo, which has no inbox.
-func (e *Engine) fakesTrigger(w *workflow.Workflow) bool {
-	return e.InDemo() && w.Trigger.Type == workflow.Email
 }
 
 // Unwatchable warns of each name in a failure trigger that no workflow has. One may have it later.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"pawl/internal/delay"
 	"pawl/internal/service/mail"
 	"pawl/internal/store"
 	"pawl/internal/workflow"
@@ -48,21 +49,25 @@ func (e *Engine) lead(ctx context.Context) {
 	duties.Go(func() { e.index(ctx) })
 	duties.Go(func() {
 		e.whileSame(ctx, func(_, _ *Snapshot) bool { return false }, func(term context.Context, s *Snapshot) {
-			s.keeper.RunWhere(term, func(t workflow.TriggerType) bool { return t != workflow.Email })
+			s.keeper.Run(term, func(t workflow.TriggerType) bool { return t != workflow.Email })
 		})
 	})
-	duties.Go(func() {
-		e.whileSame(ctx, func(a, b *Snapshot) bool { return a.Catalog.Same(b.Catalog, mail.Name) }, func(term context.Context, s *Snapshot) {
-			var replies sync.WaitGroup
-			defer replies.Wait()
-			replies.Go(func() { s.keeper.WatchReplies(term) })
-			s.keeper.RunWhere(term, func(t workflow.TriggerType) bool { return t == workflow.Email })
-		})
-	})
+	if e.watches(workflow.Email) {
+		duties.Go(func() { e.whileSame(ctx, sameMail, watchMail) })
+	}
 	duties.Go(func() { e.whileSame(ctx, sameBots, e.listen) })
 	sameFile := func(a, b *Snapshot) bool { return a.file == b.file }
 	duties.Go(func() { e.whileSame(ctx, sameFile, func(term context.Context, _ *Snapshot) { e.Ceilings.keep(term) }) })
 	e.whileSame(ctx, sameFile, func(term context.Context, s *Snapshot) { e.retain(term, time.Duration(s.Config.Retention)) })
+}
+
+func sameMail(a, b *Snapshot) bool { return a.Catalog.Same(b.Catalog, mail.Name) }
+
+func watchMail(ctx context.Context, s *Snapshot) {
+	var replies sync.WaitGroup
+	defer replies.Wait()
+	replies.Go(func() { s.keeper.WatchReplies(ctx) })
+	s.keeper.Run(ctx, func(t workflow.TriggerType) bool { return t == workflow.Email })
 }
 
 // whileSame does a duty until ctx ends, and begins it anew with each snapshot that is not the same to it.
@@ -95,14 +100,9 @@ func (e *Engine) whileSame(ctx context.Context, same func(a, b *Snapshot) bool, 
 
 // index keeps the index of runs up to date.
 func (e *Engine) index(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case now := <-time.After(10 * time.Second):
-			if err := e.Store.IndexRuns(ctx, now); err != nil && ctx.Err() == nil {
-				e.Log.Error("index runs", "error", err)
-			}
+	for delay.Sleep(ctx, 10*time.Second) {
+		if err := e.Store.IndexRuns(ctx, time.Now()); err != nil && ctx.Err() == nil {
+			e.Log.Error("index runs", "error", err)
 		}
 	}
 }
@@ -110,18 +110,13 @@ func (e *Engine) index(ctx context.Context) {
 // retain deletes what nothing uses, and runs too unless age is 0.
 func (e *Engine) retain(ctx context.Context, age time.Duration) {
 	pause := min(max(cmp.Or(age/10, time.Hour), time.Second), time.Hour)
-	for {
+	for ; ctx.Err() == nil; delay.Sleep(ctx, pause) {
 		pruned, err := e.Store.Prune(ctx, time.Now(), age)
 		if pruned != (store.Pruned{}) {
 			e.Log.Info("retention applied", "runs", pruned.Runs, "files_and_definitions", pruned.Contents)
 		}
 		if err != nil && ctx.Err() == nil {
 			e.Log.Error("apply the retention", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
 		}
 	}
 }

@@ -69,7 +69,7 @@ func (e *Engine) build(c *config.Config, secrets *secret.Resolver, before *Snaps
 	}
 	s.users.Store(1)
 	s.Courier = notify.New(notify.Options{Config: c, Store: e.Store, Gateway: s.gateway, Secrets: secrets, Log: e.Log})
-	s.keeper = &trigger.Keeper{NoMailboxes: e.InDemo(), Options: trigger.Options{
+	s.keeper = &trigger.Keeper{Options: trigger.Options{
 		Store: e.Store, Catalog: catalog, Secrets: e.secrets, Log: e.Log, Start: e.startEvent, Unhealthy: e.triggerUnhealthy,
 		RunsURL: s.Limits.RunsURL, Call: e.poller(s), Reply: e.Signals.reply,
 		Program: func(ctx context.Context, id string) (*machine.Program, error) { return e.Runner.Program(ctx, id) },

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pawl/internal/config"
+	"pawl/internal/delay"
 	"pawl/internal/fault"
 	"pawl/internal/secret"
 	"pawl/internal/service/configured"
@@ -151,10 +152,7 @@ func (e *Engine) followStored(ctx context.Context) {
 		case <-ctx.Done():
 		case <-again:
 		case <-changed:
-			select {
-			case <-ctx.Done():
-			case <-time.After(followPause):
-			}
+			delay.Sleep(ctx, followPause)
 		}
 	}
 }

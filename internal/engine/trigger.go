@@ -20,7 +20,16 @@ type Triggers struct{ engine *Engine }
 
 // Unwatched reports whether a trigger is left alone, as a demo leaves mailboxes.
 func (t Triggers) Unwatched(stored store.Trigger) bool {
-	return t.engine.InDemo() && stored.Kind == string(workflow.Email)
+	return !t.engine.watches(workflow.TriggerType(stored.Kind))
+}
+
+func (e *Engine) watches(t workflow.TriggerType) bool { return !e.InDemo() || t != workflow.Email }
+
+func (e *Engine) triggerLacks(ctx context.Context, s *Snapshot, w *workflow.Workflow) error {
+	if !e.watches(w.Trigger.Type) {
+		return nil
+	}
+	return s.keeper.Lacks(ctx, w)
 }
 
 // Status returns starting, healthy, blocked, failing or deactivated.
@@ -40,7 +49,7 @@ func (t Triggers) Status(stored store.Trigger) string {
 
 // Cursor says what a workflow's trigger lacks, and where it is to begin.
 func (t Triggers) Cursor(ctx context.Context, id string, w *workflow.Workflow) (string, error) {
-	if t.engine.fakesTrigger(w) {
+	if !t.engine.watches(w.Trigger.Type) {
 		return "", nil
 	}
 	previous, err := t.engine.Store.Triggers.Get(ctx, id)

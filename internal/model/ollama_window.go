@@ -37,7 +37,7 @@ func (m *model) fit(ctx context.Context, c *connection, request chat.Request, on
 				m.widened.Store(int64(c.window))
 			}
 			return a, p, nil
-		case tooLong != nil && mentionsAny(failure.Message, memoryWords):
+		case tooLong != nil && mentionsAny(failure.Refusal.Said, memoryWords):
 			return a, p, fail(chat.TooLong, "%s; with a window of %d: %s", tooLong.Message, c.window, failure.Message)
 		case failure.Cause != chat.TooLong:
 			return a, p, failure

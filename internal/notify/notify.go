@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"pawl/internal/config"
+	"pawl/internal/delay"
 	"pawl/internal/fault"
 	"pawl/internal/gateway"
 	"pawl/internal/journal"
@@ -208,15 +209,12 @@ func (c *Courier) failed(name string, claim *store.Claim, cause error) error {
 	c.Log.Warn("a notice was not sent", "channel", name, "notice", claim.ID, "error", problem)
 	// The channel rests only briefly, so that one notice which always fails holds up no others.
 	now, asked := time.Now(), min(e.Wait, 24*time.Hour)
-	again, pause := max(backoff(claim.Attempts, time.Hour), asked), max(backoff(claim.Failures, time.Minute), asked)
+	again := max(delay.Backoff(time.Second, claim.Attempts, time.Hour), asked)
+	pause := max(delay.Backoff(time.Second, claim.Failures, time.Minute), asked)
 	if errors.Is(cause, errNobody) || errors.Is(cause, mail.ErrRecipient) || claim.Event == eventReply && e.Status == tool.Rejected && asked == 0 {
 		pause = 0
 	}
 	return claim.Failed(problem, now.Add(again), now.Add(pause), now.Add(-Lifetime))
-}
-
-func backoff(failures int, most time.Duration) time.Duration {
-	return min(time.Second<<min(failures, 20), most)
 }
 
 func (c *Courier) describe(err error) string {

@@ -158,26 +158,14 @@ func prompt(r *store.Request) service.Notice {
 
 var answered = map[journal.Decision]string{journal.Approve: "Confirmed.", journal.Deny: "Declined.", journal.Reply: "Answered."}
 
-// pieces cuts a text into messages, at the end of a line or a word where it can. Each leaves room for a prompt's last line.
+// pieces cuts a text into messages. Each leaves room for a prompt's last line.
 func pieces(text string) (all []string) {
 	for text = strings.TrimSpace(text); text != ""; {
 		if len(all) == mostParts {
 			return append(all, "The rest is too long for this chat.")
 		}
-		end, room := len(text), shownLength-200
-		for at, r := range text {
-			if room -= width(r); room < 0 {
-				end = at
-				break
-			}
-		}
-		for _, gap := range []string{"\n", " "} {
-			if at := strings.LastIndex(text[:end], gap); end < len(text) && at > end/2 {
-				end = at
-				break
-			}
-		}
-		all, text = append(all, text[:end]), strings.TrimSpace(text[end:])
+		first, rest := service.CutMessage(text, shownLength-200, width)
+		all, text = append(all, first), rest
 	}
 	return all
 }

@@ -1,6 +1,9 @@
 package service
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 // A Messenger is an account in Slack or Telegram at which Pawl also listens. Its methods may be called at once.
 type Messenger interface {
@@ -65,4 +68,22 @@ type Button struct {
 type Posted struct {
 	Chat    string `json:"chat"`
 	Message string `json:"message"`
+}
+
+// CutMessage returns as much of a text as has room in one message, up to the end of a line or a word where it can, and the rest.
+func CutMessage(text string, room int, width func(rune) int) (first, rest string) {
+	end := strings.IndexFunc(text, func(r rune) bool {
+		room -= width(r)
+		return room < 0
+	})
+	if end < 0 {
+		return text, ""
+	}
+	for _, gap := range []string{"\n", " "} {
+		if at := strings.LastIndex(text[:end], gap); at > end/2 {
+			end = at
+			break
+		}
+	}
+	return text[:end], strings.TrimSpace(text[end:])
 }

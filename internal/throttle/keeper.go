@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"pawl/internal/delay"
 	"pawl/internal/store"
 )
 
@@ -51,10 +52,7 @@ func (t *Throttle) keep(ctx context.Context, changed <-chan struct{}) {
 		changed, again, last = t.options.Store.Changed(), nil, time.Now()
 		unsettled, err := k.sync(ctx)
 		if k.complain(ctx, err); err != nil {
-			select { // whatever asked may ask again at once
-			case <-ctx.Done():
-			case <-time.After(time.Second):
-			}
+			delay.Sleep(ctx, time.Second) // whatever asked may ask again at once
 		}
 		if unsettled || err != nil {
 			again = time.After(lookEvery)

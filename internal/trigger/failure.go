@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"pawl/internal/delay"
 	"pawl/internal/fault"
 	"pawl/internal/journal"
 	"pawl/internal/machine"
@@ -46,7 +47,7 @@ func (l *live) takeFailures(ctx context.Context, w *workflow.Workflow) error {
 		case <-ctx.Done():
 		case <-noted:
 		case <-changed:
-			sleep(ctx, rest)
+			delay.Sleep(ctx, rest)
 		case <-time.After(5 * time.Second):
 		}
 	}

@@ -18,9 +18,6 @@ func init() {
 }
 
 func (k *Keeper) lacksMailbox(_ context.Context, w *workflow.Workflow) error {
-	if k.NoMailboxes {
-		return nil
-	}
 	_, err := k.watcher(w)
 	return err
 }

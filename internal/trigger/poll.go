@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"pawl/internal/delay"
 	"pawl/internal/fault"
 	"pawl/internal/store"
 	"pawl/internal/workflow"
@@ -53,7 +54,7 @@ func (l *live) poll(ctx context.Context, w *workflow.Workflow) error {
 	every := p.list.every
 	healthy := l.stored.FailingSince.IsZero() && !l.stored.CheckedAt.Before(l.stored.Since)
 	if healthy && p.position.Seeded {
-		sleep(ctx, min(time.Until(l.stored.NextAt), every))
+		delay.Sleep(ctx, min(time.Until(l.stored.NextAt), every))
 	}
 	for failures := 0; ctx.Err() == nil; {
 		began := time.Now()
@@ -64,7 +65,7 @@ func (l *live) poll(ctx context.Context, w *workflow.Workflow) error {
 			return err
 		case err != nil:
 			l.report(ctx, l.stored.Activation, err)
-			p.next = time.Now().Add(min(min(every, recheck)<<min(failures, 10), max(every, longestBackoff)))
+			p.next = time.Now().Add(delay.Backoff(min(every, recheck), min(failures, 10), max(every, longestBackoff)))
 			healthy, p.recent = false, nil
 			failures++
 		case again:
@@ -78,7 +79,7 @@ func (l *live) poll(ctx context.Context, w *workflow.Workflow) error {
 		if ctx.Err() == nil {
 			l.checks.note(l.stored.Activation, store.Check{At: time.Now(), Next: p.next})
 		}
-		sleep(ctx, time.Until(p.next))
+		delay.Sleep(ctx, time.Until(p.next))
 	}
 	return nil
 }
@@ -108,7 +109,7 @@ func (q *quietChecks) take() map[store.Activation]store.Check {
 // saveChecks commits the gathered times now and then, and once more as ctx ends.
 func (k *Keeper) saveChecks(ctx context.Context) {
 	for ctx.Err() == nil {
-		sleep(ctx, recheck)
+		delay.Sleep(ctx, recheck)
 		if checks := k.checks.take(); len(checks) > 0 {
 			if err := k.Store.Triggers.Checked(checks); err != nil {
 				k.Log.Error("note the times of polls", "error", err)

@@ -14,6 +14,7 @@ import (
 	"pawl/internal/store"
 	"pawl/internal/store/storetest"
 	"pawl/internal/tool"
+	"pawl/internal/workflow"
 )
 
 const (
@@ -279,7 +280,7 @@ func TestAFailingPollBacksOffAndRecovers(t *testing.T) {
 		}
 		ctx, stop := context.WithCancel(t.Context())
 		ended := make(chan struct{})
-		go func() { defer close(ended); r.Run(ctx) }()
+		go func() { defer close(ended); r.Run(ctx, func(workflow.TriggerType) bool { return true }) }()
 		defer func() { stop(); <-ended }()
 
 		time.Sleep(125 * time.Second)

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"pawl/internal/delay"
 	"pawl/internal/service"
 	"pawl/internal/service/mail"
 )
@@ -15,7 +16,7 @@ const clockSkew = time.Hour
 // WatchReplies follows the inbox of each account from which a run awaits a reply, until ctx ends. It keeps
 // no cursor: a reply reaches a run once, however often it is read.
 func (k *Keeper) WatchReplies(ctx context.Context) {
-	if k.NoMailboxes || k.Catalog.Demo(mail.Name) {
+	if k.Catalog.Demo(mail.Name) {
 		return
 	}
 	var working sync.WaitGroup
@@ -39,7 +40,7 @@ func (k *Keeper) watchInbox(ctx context.Context, account string, watcher service
 		}
 	}
 	defer end()
-	for ; ctx.Err() == nil; sleep(ctx, time.Second) {
+	for ; ctx.Err() == nil; delay.Sleep(ctx, time.Second) {
 		since, joined, err := k.Store.Signals.Awaited(ctx, account)
 		if err != nil {
 			continue // the database's troubles are logged by all who use it

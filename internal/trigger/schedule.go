@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"pawl/internal/delay"
 	"pawl/internal/store"
 	"pawl/internal/value"
 	"pawl/internal/workflow"
@@ -91,10 +92,10 @@ func (l *live) tick(ctx context.Context, w *workflow.Workflow) error {
 		case !p.Due.After(now):
 			p, err = l.strike(ctx, s, p, now)
 		case p.Held == nil:
-			sleep(ctx, min(p.Due.Sub(now), recheck))
+			delay.Sleep(ctx, min(p.Due.Sub(now), recheck))
 		default:
 			if p, err = l.release(ctx, s, p); err == nil && p.Held != nil {
-				sleep(ctx, min(p.Due.Sub(now), holdRecheck))
+				delay.Sleep(ctx, min(p.Due.Sub(now), holdRecheck))
 			}
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"pawl/internal/delay"
 	"pawl/internal/fault"
 	"pawl/internal/machine"
 	"pawl/internal/secret"
@@ -72,19 +73,13 @@ type Options struct {
 // A Keeper keeps the published workflows' triggers going.
 type Keeper struct {
 	Options
-	NoMailboxes bool // leave email triggers alone, as the demo does
 
 	checks quietChecks
 }
 
-// Run keeps every live trigger going, and follows what is published, until ctx ends. It may be
+// Run keeps the live triggers of some types going, and follows what is published, until ctx ends. It may be
 // called again afterwards.
-func (k *Keeper) Run(ctx context.Context) {
-	k.RunWhere(ctx, func(workflow.TriggerType) bool { return true })
-}
-
-// RunWhere is Run for the triggers of some types.
-func (k *Keeper) RunWhere(ctx context.Context, wanted func(workflow.TriggerType) bool) {
+func (k *Keeper) Run(ctx context.Context, wanted func(workflow.TriggerType) bool) {
 	var working sync.WaitGroup
 	defer working.Wait()
 	working.Go(func() { k.saveChecks(ctx) })
@@ -103,7 +98,7 @@ func (k *Keeper) RunWhere(ctx context.Context, wanted func(workflow.TriggerType)
 			return
 		case <-republished:
 		case <-changed:
-			sleep(ctx, rest)
+			delay.Sleep(ctx, rest)
 		case <-time.After(5 * time.Second):
 		}
 	}
@@ -115,7 +110,7 @@ func (k *Keeper) reconcile(ctx context.Context, working *sync.WaitGroup, before 
 		if stop, ok := before[t.Activation]; ok {
 			now[t.Activation] = stop
 			delete(before, t.Activation)
-		} else if t.Version != 0 && (!k.NoMailboxes || t.Kind != string(workflow.Email)) {
+		} else if t.Version != 0 {
 			own, stop := context.WithCancel(ctx)
 			now[t.Activation] = stop
 			working.Go(func() { k.keep(own, t.Activation) })
@@ -145,7 +140,7 @@ func (k *Keeper) keep(ctx context.Context, a store.Activation) {
 			failures = 0
 		}
 		k.report(ctx, a, err)
-		sleep(ctx, min(time.Second<<min(failures, 5), recheck))
+		delay.Sleep(ctx, delay.Backoff(time.Second, failures, recheck))
 		failures++
 	}
 }
@@ -240,11 +235,4 @@ func (l *live) fire(ctx context.Context, e Event) error {
 // Key returns the key under which one event of a workflow starts its run, whichever version is published.
 func Key(workflow string, event ...string) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", workflow, event)))
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"pawl/internal/delay"
 	"pawl/internal/fault"
 	"pawl/internal/journal"
 	"pawl/internal/service"
@@ -67,7 +68,7 @@ func (k *Keeper) lacksSecret(ctx context.Context, w *workflow.Workflow) error {
 
 // checkSecret notices when a webhook's secret goes away. Its posts come through the API.
 func (l *live) checkSecret(ctx context.Context, w *workflow.Workflow) error {
-	for ; ctx.Err() == nil; sleep(ctx, recheck) {
+	for ; ctx.Err() == nil; delay.Sleep(ctx, recheck) {
 		if _, err := l.secret(ctx, w.Trigger); err != nil {
 			return err
 		}

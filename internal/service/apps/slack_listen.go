@@ -12,6 +12,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"pawl/internal/delay"
 	"pawl/internal/service"
 	"pawl/internal/service/rest"
 	"pawl/internal/value"
@@ -60,10 +61,7 @@ func (s slackMessenger) Listen(ctx context.Context, l service.Listener) error {
 			}
 		})
 		<-current.Done()
-		select { // Slack opens about 50 connections a minute
-		case <-time.After(time.Until(opened.Add(2 * time.Second))):
-		case <-ctx.Done():
-		}
+		delay.Sleep(ctx, time.Until(opened.Add(2*time.Second))) // Slack opens about 50 connections a minute
 	}
 	return context.Cause(ctx)
 }
@@ -122,12 +120,7 @@ func readEach(ctx context.Context, socket *websocket.Conn, lanes map[string]chan
 // keepAlive closes a socket whose other end has silently gone.
 func keepAlive(ctx context.Context, socket *websocket.Conn) {
 	defer func() { _ = socket.CloseNow() }()
-	for err := error(nil); err == nil; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(socketPatience):
-		}
+	for err := error(nil); err == nil && delay.Sleep(ctx, socketPatience); {
 		limited, cancel := context.WithTimeout(ctx, socketPatience)
 		err = socket.Ping(limited)
 		cancel()

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf16"
+
+	"pawl/internal/service"
 )
 
 // Telegram finds mentions and addresses even in plain text, and counts in UTF-16, which no expression can.
@@ -35,23 +37,11 @@ func clean(text string) string {
 	}, text)
 }
 
-// split cuts a text into at most so many parts, at a line's or a word's end where it can.
+// split cuts a text into at most so many parts.
 func split(text string, limit, most int) (parts []any) {
 	for text = strings.TrimSpace(clean(text)); text != "" && len(parts) < most; {
-		end, count := len(text), 0
-		for at := range text {
-			if count++; count > limit {
-				end = at
-				break
-			}
-		}
-		for _, gap := range []string{"\n", " "} {
-			if at := strings.LastIndex(text[:end], gap); end < len(text) && at > end/2 {
-				end = at
-				break
-			}
-		}
-		parts, text = append(parts, strings.TrimSpace(text[:end])), strings.TrimSpace(text[end:])
+		first, rest := service.CutMessage(text, limit, func(rune) int { return 1 })
+		parts, text = append(parts, strings.TrimSpace(first)), rest
 	}
 	return parts
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"pawl/internal/delay"
 	"pawl/internal/service"
 	"pawl/internal/tool"
 	"pawl/internal/value"
@@ -84,9 +85,7 @@ func Patiently(ctx context.Context, send func() error) error {
 		if err == nil || e.Status != tool.Rejected || e.Wait == 0 || tries == 5 || time.Until(by) < e.Wait+time.Second {
 			return err
 		}
-		select {
-		case <-time.After(e.Wait):
-		case <-ctx.Done():
+		if !delay.Sleep(ctx, e.Wait) {
 			return err
 		}
 	}

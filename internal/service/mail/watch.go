@@ -9,6 +9,7 @@ import (
 
 	"github.com/emersion/go-imap/v2"
 
+	"pawl/internal/delay"
 	"pawl/internal/service"
 	"pawl/internal/value"
 )
@@ -55,11 +56,9 @@ func (a *Account) Watch(ctx context.Context, w service.Watch) {
 			w.Health(err)
 		}
 		f.worked = false
-		pause := min(time.Second, w.Poll) << min(f.failures, 8)
+		pause := delay.Backoff(min(time.Second, w.Poll), min(f.failures, 8), 5*w.Poll)
 		f.failures++
-		select {
-		case <-time.After(min(pause, 5*w.Poll)):
-		case <-ctx.Done():
+		if !delay.Sleep(ctx, pause) {
 			return
 		}
 	}
