@@ -9,6 +9,7 @@ import (
 	"pawl/internal/journal"
 	"pawl/internal/model/modeltest"
 	"pawl/internal/service/mcp/mcptest"
+	"pawl/internal/testenv"
 )
 
 const refundSkill = `---
@@ -19,14 +20,7 @@ allowed-tools: shop.cancel
 Look the order up. If it was delivered damaged, refund what the customer asks, but never more than 500.
 `
 
-func holds(t testing.TB, what, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			t.Errorf("%s lacks %q:\n%s", what, want, text)
-		}
-	}
-}
+var holds = testenv.Holds
 
 func (p *process) design(status int) *app.Design {
 	p.t.Helper()

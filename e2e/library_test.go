@@ -17,6 +17,7 @@ import (
 	"pawl/internal/app"
 	"pawl/internal/app/apptest"
 	"pawl/internal/model/modeltest"
+	"pawl/internal/testenv"
 )
 
 func lastText(model *modeltest.Server) string {
@@ -108,7 +109,7 @@ func TestASkillIsKeptUpToDateAndAVersionKeepsItsRevision(t *testing.T) {
 	p.configure("skills", "sync", "1s")
 	server := p.host()
 	git.commit("SKILL.md", strings.Replace(refundSkill, "500", "900", 1))
-	apptest.Eventually(t, "the server has the new revision", func() bool {
+	testenv.Eventually(t, "the server has the new revision", func() bool {
 		return strings.Contains(p.pawl("skill", "show", "refunds", "SKILL.md").stdout.String(), "900")
 	})
 	server.signal(os.Interrupt).exits(0)
@@ -147,7 +148,7 @@ func (p *project) crashAfter(written string, args ...string) {
 	_, err = db.Exec(`CREATE TRIGGER crash BEFORE INSERT ON events WHEN EXISTS (` + written + `) BEGIN SELECT RAISE(ABORT, 'crash'); END`)
 	apptest.OK(p.t, err)
 	proc := p.start(args...)
-	apptest.Eventually(p.t, "the write has landed", func() bool { return db.QueryRow(written).Scan(new(int)) == nil })
+	testenv.Eventually(p.t, "the write has landed", func() bool { return db.QueryRow(written).Scan(new(int)) == nil })
 	_ = proc.cmd.Process.Kill() // it may have given up already
 	proc.wait()
 	_, err = db.Exec(`DROP TRIGGER crash`)

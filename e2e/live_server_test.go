@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net"
 	"net/http"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"pawl/internal/service/servertest"
 	"pawl/internal/testenv"
 )
 
@@ -33,7 +35,7 @@ func liveModel(t *testing.T) live {
 		return cmd
 	}
 	if model.host == "" {
-		model.host = freeHost(t)
+		model.host = fmt.Sprint("127.0.0.1:", servertest.Port(t))
 		newProject(t).launch(command("ollama", "serve")).serves("http://" + model.host)
 	}
 	if command("ollama", "show", model.name).Run() != nil {
@@ -68,15 +70,6 @@ func (p *project) llama(program, model string, args ...string) string {
 	}
 	p.launch(exec.CommandContext(p.t.Context(), program, append([]string{source, model, "--host", host, "--port", port}, args...)...)).serves("http://" + address + "/health")
 	return "http://" + address
-}
-
-func freeHost(t testing.TB) string {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer free.Close()
-	return free.Addr().String()
 }
 
 // serves returns once a URL answers 200. Neither server has another signal for that.

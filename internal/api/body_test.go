@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"pawl/internal/api"
-	"pawl/internal/app/apptest"
 	"pawl/internal/auth"
+	"pawl/internal/testenv"
 )
 
 const urlEncoded = "application/x-www-form-urlencoded"
@@ -105,7 +105,7 @@ func TestLargeBodiesAreBoundedForEachClientAndForAll(t *testing.T) {
 	s.admin.ok("POST /workflows/enquiry/runs", `{"input": {"email": "a", "message": "`+strings.Repeat("x", 900_000)+`"}}`)
 	greedy := "Authorization: Bearer " + s.admin.token
 	announce(t, s.url, api.Prefix+"/runs", 150_000, "Authorization: Bearer "+s.user("dev", auth.Developer).token).is(http.StatusContinue)
-	apptest.Eventually(t, "the last request has given its room back", func() bool {
+	testenv.Eventually(t, "the last request has given its room back", func() bool {
 		return announce(t, s.url, api.Prefix+"/runs", 150_000, greedy).first.StatusCode == http.StatusContinue
 	})
 	announce(t, s.url, api.Prefix+"/runs", 150_000, greedy).is(http.StatusTooManyRequests)

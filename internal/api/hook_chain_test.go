@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"pawl/examples"
-	"pawl/internal/app/apptest"
 	"pawl/internal/journal"
 	"pawl/internal/service/servertest"
+	"pawl/internal/testenv"
 )
 
 const divideByZero = "fields: {n: {type: number, default: 0}}\nsteps: {divide: {set: {n: '{{ 1 / n }}'}}}"
@@ -38,7 +38,7 @@ func (s *site) comesToRest(want string) {
 		return strings.TrimSpace(all)
 	}
 	var got string
-	apptest.Eventually(s.t, "the runs come to rest", func() bool {
+	testenv.Eventually(s.t, "the runs come to rest", func() bool {
 		got = statuses()
 		idle := strings.Count(s.admin.get("/channels").text, `"waiting":0`) == 2
 		return len(got) > 2*len(want) || !strings.Contains(got, "running") && idle && got == statuses()

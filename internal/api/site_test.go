@@ -27,6 +27,7 @@ import (
 	"pawl/internal/service/configured"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store/storetest"
+	"pawl/internal/testenv"
 	"pawl/internal/value"
 )
 
@@ -246,12 +247,7 @@ func equal(t testing.TB, what string, got, want any) {
 	}
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.OK
 
 func fails(t testing.TB, err error, code fault.Code, text string) {
 	t.Helper()

@@ -19,6 +19,7 @@ import (
 	"pawl/internal/model/modeltest"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store"
+	"pawl/internal/testenv"
 	"pawl/internal/value"
 )
 
@@ -319,7 +320,7 @@ steps:
 	all.Wait()
 	asked := 0
 	for _, run := range runs {
-		apptest.Eventually(t, "the run settles", func() bool { run = d.Read(run.ID); return run.Status != journal.Running })
+		testenv.Eventually(t, "the run settles", func() bool { run = d.Read(run.ID); return run.Status != journal.Running })
 		asked += len(slices.DeleteFunc(run.Requests, func(r journal.Request) bool { return r.Kind != journal.Approval }))
 	}
 	if paid := len(d.site.Shop.Calls("refund")); paid != 7 || asked != 33 {

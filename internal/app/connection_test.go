@@ -21,6 +21,7 @@ import (
 	"pawl/internal/model/modeltest"
 	"pawl/internal/service/mail/mailtest"
 	"pawl/internal/store/storetest"
+	"pawl/internal/testenv"
 )
 
 func put(t *testing.T, a *apptest.App, section config.Section, name, settings string, args ...any) {
@@ -118,11 +119,8 @@ func TestAServerFollowsAnotherProcessAndLeavesItsOtherServicesAlone(t *testing.T
 	server, command := site.Serve(), site.Open()
 	put(t, command, config.Services, "mail", `{"address": %q, "password": %q, "imap": "imap://%s"}`, mailtest.Address, mailtest.Password, address)
 	follows := func(service string) {
-		for deadline := time.Now().Add(time.Minute); server.Engine.Snapshot().Config.Services[service].Kind == ""; time.Sleep(5 * time.Millisecond) {
-			if time.Now().After(deadline) { // any use case would look for itself
-				t.Fatalf("the server does not know of %s", service)
-			}
-		}
+		// Any use case would look for itself.
+		testenv.Eventually(t, "the server knows of "+service, func() bool { return server.Engine.Snapshot().Config.Services[service].Kind != "" })
 	}
 	follows("mail")
 	server.Install("file", "name: file\ntrigger: {type: email}\nfields: {seen: boolean}\nsteps: {note: {set: {seen: true}}}")

@@ -16,6 +16,7 @@ import (
 	"pawl/internal/journal"
 	"pawl/internal/model/modeltest"
 	"pawl/internal/runner"
+	"pawl/internal/testenv"
 	"pawl/internal/value"
 )
 
@@ -108,7 +109,7 @@ func TestRetentionCoversConversations(t *testing.T) {
 	refund := c.say("Refund it")
 	c.shows(refund, "waiting for approval")
 	prune := func() {
-		apptest.Eventually(t, "a run is pruned", func() bool { // its driver may still hold it
+		testenv.Eventually(t, "a run is pruned", func() bool { // its driver may still hold it
 			pruned, err := c.Engine.Store.Prune(t.Context(), time.Now().Add(48*time.Hour), 24*time.Hour)
 			apptest.OK(t, err)
 			return pruned.Runs == 1

@@ -11,6 +11,7 @@ import (
 	"pawl/internal/auth"
 	"pawl/internal/model/modeltest"
 	"pawl/internal/service/messengertest"
+	"pawl/internal/testenv"
 )
 
 type written = messengertest.Written
@@ -90,7 +91,7 @@ func TestABlockedChatHoldsUpNoOther(t *testing.T) {
 		r.chat("public: true", parrotSteps)
 		r.bot.Block("1")
 		r.bot.Write(written{From: "1", Text: "first"})
-		apptest.Eventually(t, "a refusal", func() bool { return strings.Contains(r.Logged.String(), "a notice was not sent") })
+		testenv.Eventually(t, "a refusal", func() bool { return strings.Contains(r.Logged.String(), "a notice was not sent") })
 		r.says(written{From: "2", Text: "second"}, "second")
 		r.says(written{From: "2", FileName: "big.txt", File: strings.Repeat("x", 3000)}, "not taken, since big.txt is too large")
 		r.bot.Block("")
@@ -105,7 +106,7 @@ func TestAChatHasTheHealthOfItsListener(t *testing.T) {
 	slack.Settings["app_token"] = "xapp-revoked"
 	r := openStaffRoom(t, &slack.Server, parrot)
 	r.chat("public: true", parrotSteps)
-	apptest.Eventually(t, "the cause", func() bool {
+	testenv.Eventually(t, "the cause", func() bool {
 		trigger, err := r.Engine.Store.Triggers.Get(t.Context(), "desk")
 		return err == nil && r.Engine.Triggers.Status(trigger) == "failing" && strings.Contains(trigger.Error, "invalid_auth")
 	})

@@ -26,6 +26,7 @@ import (
 	"pawl/internal/service/mail"
 	"pawl/internal/service/mail/mailtest"
 	"pawl/internal/service/servertest"
+	"pawl/internal/testenv"
 )
 
 const (
@@ -134,7 +135,7 @@ What is marked external was made from outside content, such as a mail or a web p
 	if _, kind, data := nextHook(t, hook); kind != "request.opened" || data["url"] != link || data["request"].(map[string]any)["id"] != request.ID {
 		t.Errorf("the webhook got %s %v", kind, data)
 	}
-	apptest.Eventually(t, "only the bad address waits", func() bool {
+	testenv.Eventually(t, "only the bad address waits", func() bool {
 		h := channelHealth(t, a, "people")
 		return h.Waiting == 1 && strings.Contains(h.ChannelHealth.Error, "gone@example.com")
 	})
@@ -162,7 +163,7 @@ func TestChannelsGetWhatTheyAskFor(t *testing.T) {
 	since := time.Now()
 	for _, workflow := range []string{"orders", "orders", "leads"} {
 		apptest.OK(t, a.Engine.Snapshot().Courier.TriggerUnhealthy(workflow, since, errors.New("no route")))
-		apptest.Eventually(t, "it is sent", func() bool { return channelHealth(t, a, "trouble").Waiting == 0 })
+		testenv.Eventually(t, "it is sent", func() bool { return channelHealth(t, a, "trouble").Waiting == 0 })
 	}
 	apptest.OK(t, a.Close()) // as a command does when it ends
 
@@ -219,7 +220,7 @@ func TestTheOutbox(t *testing.T) {
 		if second, _, _ := nextHook(t, hook); first != second {
 			t.Errorf("the ids are %s and %s", first, second)
 		}
-		apptest.Eventually(t, "the channel is well", func() bool {
+		testenv.Eventually(t, "the channel is well", func() bool {
 			h := channelHealth(t, server, "hook")
 			return h.Waiting == 0 && h.Failures == 0 && !h.DeliveredAt.IsZero() && strings.Contains(h.ChannelHealth.Error, "503")
 		})

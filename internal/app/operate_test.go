@@ -19,6 +19,7 @@ import (
 	"pawl/internal/model/modeltest"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store/storetest"
+	"pawl/internal/testenv"
 )
 
 func TestRetentionTakesEndedRunsAndLetsAWaitingOneFinish(t *testing.T) {
@@ -28,7 +29,7 @@ func TestRetentionTakesEndedRunsAndLetsAWaitingOneFinish(t *testing.T) {
 	waiting := a.Play(`steps: {pay: {action: shop.pay}}`).ID
 	ended := a.Halt(a.Play(`steps: {pay: {action: shop.pay}}`).ID).ID
 	a.Engine.Serve()
-	apptest.Eventually(t, "the ended run is gone", func() bool {
+	testenv.Eventually(t, "the ended run is gone", func() bool {
 		_, err := a.Runs.Get(a.Ctx, app.RunInput{ID: ended})
 		return fault.CodeOf(err) == fault.NotFound
 	})

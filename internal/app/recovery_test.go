@@ -23,6 +23,7 @@ import (
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store"
 	"pawl/internal/store/storetest"
+	"pawl/internal/testenv"
 )
 
 // A backer backs up a site that nobody has open. Its result points the site at the restored copy.
@@ -170,7 +171,7 @@ func TestAWriteThatWasNotMadeClearsOnlyThoseThatWaitedForIt(t *testing.T) {
 		asked := 0
 		for run = a.Decide(run.ID, journal.Approve); len(run.Requests) > 0; asked++ {
 			run = a.Decide(run.Requests[0].ID, journal.Retry)
-			apptest.Eventually(t, "the run rests", func() bool { run = a.Await(run.ID); return run.Status != journal.Running })
+			testenv.Eventually(t, "the run rests", func() bool { run = a.Await(run.ID); return run.Status != journal.Running })
 		}
 		if apptest.Is(t, run, journal.Succeeded); asked != doubts {
 			t.Errorf("%s: %d doubts, want %d", steps, asked, doubts)
@@ -248,7 +249,7 @@ func TestHeldNoticesAndAMovedDatabase(t *testing.T) {
 		_, err = a.System.EndRecovery(a.Ctx, c.end)
 		apptest.OK(t, err)
 		recoveryIs(t, a, store.Recovery{Runs: c.stillAsk})
-		apptest.Eventually(t, "the outbox is empty", func() bool {
+		testenv.Eventually(t, "the outbox is empty", func() bool {
 			list, err := a.Connections.Channels(a.Ctx, app.None{})
 			return err == nil && list.Channels[0].Waiting == 0
 		})

@@ -15,6 +15,7 @@ import (
 	"pawl/internal/gateway/gatewaytest"
 	"pawl/internal/journal"
 	"pawl/internal/model/modeltest"
+	"pawl/internal/testenv"
 	"pawl/internal/trial"
 	"pawl/internal/value"
 )
@@ -78,7 +79,7 @@ steps:
 	}
 	saved, err := a.Runs.SaveAsTest(a.Ctx, app.Identified{ID: run.ID})
 	apptest.OK(t, err)
-	gatewaytest.Holds(t, "the saved test", saved.Source, trial.FileKey+":", "iVBORw0KGgo")
+	testenv.Holds(t, "the saved test", saved.Source, trial.FileKey+":", "iVBORw0KGgo")
 }
 
 func TestAMockCannotNameAnotherRunsFile(t *testing.T) {
@@ -97,7 +98,7 @@ steps:
 		apptest.OK(t, value.Unmarshal([]byte(`{"tools": {"http.get": {"body": `+body+`}}}`), in.Mocks))
 		run, err := a.Runs.Start(a.Ctx, in)
 		apptest.OK(t, err)
-		gatewaytest.Holds(t, "the run", value.Format(run), want, "!Private")
+		testenv.Holds(t, "the run", value.Format(run), want, "!Private")
 	}
 }
 
@@ -110,7 +111,7 @@ func TestAnAgentReadsAndSeesWhatItsToolsReturn(t *testing.T) {
 	run := site.Open().Play(`{fields: {report: file}, steps: {work: {agent: Work., output: [report], tools: [data.write, {tool: http.get, fixed: {url: "` + server.URL + `/chart"}}]}}}`)
 	apptest.Is(t, run, journal.Succeeded)
 	requests := site.Model.Requests()
-	gatewaytest.Holds(t, "what the model got", string(requests[len(requests)-1].Body), "call read_file with its name", "data:image/png;base64,iVBORw0KGgo", "sum: 9.50")
+	testenv.Holds(t, "what the model got", string(requests[len(requests)-1].Body), "call read_file with its name", "data:image/png;base64,iVBORw0KGgo", "sum: 9.50")
 	if file, _ := value.StoredOf(run.Fields["report"]); file.Name != "sums.xlsx" || !slices.Contains(run.External, "report") {
 		t.Errorf("got %s", value.Encode(run))
 	}

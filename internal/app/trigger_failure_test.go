@@ -13,6 +13,7 @@ import (
 	"pawl/internal/journal"
 	"pawl/internal/machine"
 	"pawl/internal/store"
+	"pawl/internal/testenv"
 )
 
 func failing(name, trigger string) string {
@@ -31,7 +32,7 @@ func fail(t *testing.T, a *apptest.App, in app.RunWorkflowInput) *machine.Run {
 func reported(t *testing.T, a *apptest.App, workflow string, least int) (ids []string) {
 	t.Helper()
 	runsOf(t, a, workflow, least)
-	apptest.Eventually(t, "no failure is queued", func() bool {
+	testenv.Eventually(t, "no failure is queued", func() bool {
 		queued, err := a.Engine.Store.Triggers.Failures(t.Context(), workflow)
 		return err == nil && len(queued) == 0
 	})

@@ -17,6 +17,7 @@ import (
 	"pawl/internal/model/modeltest"
 	"pawl/internal/service/mail/mailtest"
 	"pawl/internal/store/storetest"
+	"pawl/internal/testenv"
 )
 
 func onBothDatabases(t *testing.T, test func(t *testing.T, database string)) {
@@ -33,7 +34,7 @@ func triggered(name, trigger string) string {
 func runsOf(t *testing.T, a *apptest.App, workflow string, least int) (runs []*machine.Run) {
 	t.Helper()
 	var list *app.RunList
-	apptest.Eventually(t, fmt.Sprint(workflow, " has ", least, " runs"), func() bool {
+	testenv.Eventually(t, fmt.Sprint(workflow, " has ", least, " runs"), func() bool {
 		var err error
 		list, err = a.Runs.List(a.Ctx, app.RunsInput{Workflow: workflow})
 		apptest.OK(t, err)
@@ -47,7 +48,7 @@ func runsOf(t *testing.T, a *apptest.App, workflow string, least int) (runs []*m
 
 func triggerOnce(t *testing.T, a *apptest.App, workflow, what string, holds func(app.Trigger) bool) (trigger app.Trigger) {
 	t.Helper()
-	apptest.Eventually(t, "the trigger "+what, func() bool {
+	testenv.Eventually(t, "the trigger "+what, func() bool {
 		list, err := a.Workflows.Triggers(a.Ctx, app.TriggersInput{Workflow: workflow})
 		apptest.OK(t, err)
 		trigger = list.Triggers[0]

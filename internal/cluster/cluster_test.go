@@ -26,6 +26,7 @@ import (
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store"
 	"pawl/internal/store/storetest"
+	"pawl/internal/testenv"
 	"pawl/internal/value"
 )
 
@@ -102,7 +103,7 @@ func oneLeads(t *testing.T, setup apptest.Setup) {
 		select {
 		case next := <-terms:
 			if after.Context != nil {
-				apptest.Eventually(t, "the term before has ended", func() bool { return after.Err() != nil })
+				testenv.Eventually(t, "the term before has ended", func() bool { return after.Err() != nil })
 			}
 			return next
 		case <-time.After(time.Minute):
@@ -247,7 +248,7 @@ func lackingNodePasses(t *testing.T, setup apptest.Setup) {
 	gate.Await(1)
 	ok(t, a.Close())
 	gate.Open()
-	apptest.Eventually(t, "it says what it lacks", func() bool { return strings.Contains(b.Logged.String(), "no model is configured") })
+	testenv.Eventually(t, "it says what it lacks", func() bool { return strings.Contains(b.Logged.String(), "no model is configured") })
 	is(t, site.Serve().Until(id, "run_ended"), journal.Succeeded)
 }
 

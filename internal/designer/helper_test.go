@@ -12,6 +12,7 @@ import (
 	"pawl/internal/fault"
 	"pawl/internal/model/modeltest"
 	"pawl/internal/service/mcp/mcptest"
+	"pawl/internal/testenv"
 	"pawl/internal/workflow"
 	"pawl/internal/workflow/edit"
 )
@@ -127,11 +128,7 @@ func (s *studio) draft() *app.Workflow {
 
 func has(t *testing.T, text string, wanted ...string) {
 	t.Helper()
-	for _, want := range wanted {
-		if unwanted, not := strings.CutPrefix(want, "!"); strings.Contains(text, unwanted) == not {
-			t.Errorf("want %q in:\n%s", want, text)
-		}
-	}
+	testenv.Holds(t, "the text", text, wanted...)
 }
 
 func refused(t *testing.T, err error, code fault.Code, words string) {

@@ -18,6 +18,7 @@ import (
 	"pawl/internal/service/configured"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store"
+	"pawl/internal/testenv"
 	"pawl/internal/value"
 )
 
@@ -32,12 +33,7 @@ type rig struct {
 	t *testing.T
 }
 
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var ok = testenv.OK
 
 func load(t *testing.T, text string) *config.Config {
 	t.Helper()

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"sync"
 	"testing"
-	"time"
 
 	"pawl/internal/journal"
 	"pawl/internal/model/modeltest"
 	"pawl/internal/runner"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/service/servertest"
+	"pawl/internal/testenv"
 )
 
 const payingAtOnce = `steps: {pay: {action: bank.pay, with: {amount: 1}, approval: false}}`
@@ -57,13 +57,10 @@ func TestAWriteUnderWayFinishesOnTheOldServiceWhichIsThenClosed(t *testing.T) {
 	paid(t, oldBank, "1")
 	paid(t, newBank, "1")
 
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) { // closing gives no signal
-		if _, err := old.Catalog.Tools(t.Context(), "bank", ""); err != nil {
-			break
-		} else if time.Now().After(deadline) {
-			t.Fatal("the old service is still open")
-		}
-	}
+	testenv.Eventually(t, "the old service is closed", func() bool {
+		_, err := old.Catalog.Tools(t.Context(), "bank", "")
+		return err != nil
+	})
 }
 
 func TestAMovingRunWhoseServiceIsRemovedFailsAndCanBeResumed(t *testing.T) {

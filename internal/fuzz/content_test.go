@@ -1,7 +1,6 @@
 package fuzz
 
 import (
-	"archive/zip"
 	"bytes"
 	"encoding/json"
 	"io"
@@ -20,6 +19,7 @@ import (
 	"pawl/internal/model"
 	"pawl/internal/secret"
 	"pawl/internal/service/mail"
+	"pawl/internal/testenv"
 )
 
 func FuzzMail(f *testing.F) {
@@ -88,9 +88,9 @@ func FuzzDocument(f *testing.F) {
 	f.Fuzz(func(t *testing.T, kind uint8, content []byte) {
 		name := names[int(kind)%len(names)]
 		if name == "a.docx" {
-			content = office(t, "word/document.xml", "<document><body>"+string(content)+"</body></document>", "word/numbering.xml", wordNumbering)
+			content = testenv.Zip("word/document.xml", "<document><body>"+string(content)+"</body></document>", "word/numbering.xml", wordNumbering)
 		} else if name == "a.pptx" {
-			content = office(t, "_rels/.rels", `<r><Relationship Type="officeDocument" Target="ppt/a.xml"/></r>`,
+			content = testenv.Zip("_rels/.rels", `<r><Relationship Type="officeDocument" Target="ppt/a.xml"/></r>`,
 				"ppt/a.xml", `<r><sldIdLst><sldId r:id="b"/></sldIdLst></r>`, "ppt/_rels/a.xml.rels", `<r><Relationship Id="b" Target="b.xml"/></r>`,
 				"ppt/b.xml", "<sld><cSld><spTree>"+string(content)+"</spTree></cSld></sld>")
 		} else if bytes.HasPrefix(content, []byte("%PDF-")) {
@@ -104,20 +104,6 @@ func FuzzDocument(f *testing.F) {
 }
 
 const wordNumbering = `<n><abstractNum><lvl ilvl="1"><numFmt val="lowerLetter"/><lvlText val="%1.%2"/></lvl></abstractNum><num numId="1"/></n>`
-
-// office packs parts, each a name and its content, since a changed archive would only fail its checksum.
-func office(t *testing.T, parts ...string) []byte {
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
-	for i := 0; i < len(parts); i += 2 {
-		part, err := archive.CreateHeader(&zip.FileHeader{Name: parts[i]})
-		must(t, err)
-		_, err = io.WriteString(part, parts[i+1])
-		must(t, err)
-	}
-	must(t, archive.Close())
-	return packed.Bytes()
-}
 
 // Whatever a provider sends is a failure, or a reply that can be stored and sent back to it.
 func FuzzModelStream(f *testing.F) {

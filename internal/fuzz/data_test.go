@@ -1,16 +1,15 @@
 package fuzz
 
 import (
-	"archive/zip"
 	"bytes"
 	"encoding/json"
-	"io"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"pawl/internal/extract"
 	"pawl/internal/extract/table"
+	"pawl/internal/testenv"
 	"pawl/internal/value"
 )
 
@@ -24,7 +23,7 @@ func FuzzData(f *testing.F) {
 		`<table><tr><td>a<td><a href="b">c</a></table>`,
 		"#,##0.00 [$€-407]\n" + `<cols><col min="2" max="2" hidden="1"/></cols><row r="1"><c r="A1" t="inlineStr"><is><t>a_x000A_</t></is></c></row>` +
 			`<row><c r="B2" s="1"><f>A1</f><v>1.5E3</v></c></row><mergeCell ref="A1:A2"/>`,
-		string(pack(f, "a/b.txt", "c")),
+		string(testenv.Zip("a/b.txt", "c")),
 	} {
 		f.Add(uint8(i), []byte(content))
 	}
@@ -41,7 +40,7 @@ func FuzzData(f *testing.F) {
 			query.Select = "tr, a"
 		case file.Name == "a.xlsx":
 			format, sheet, _ := strings.Cut(string(content), "\n")
-			file.Data = pack(t, "xl/workbook.xml", `<sheet name="S" id="a"/>`, "xl/sheet.xml", sheet,
+			file.Data = testenv.Zip("xl/workbook.xml", `<sheet name="S" id="a"/>`, "xl/sheet.xml", sheet,
 				"xl/_rels/workbook.xml.rels", `<r Id="a" Type="worksheet" Target="sheet.xml"/><r Type="styles" Target="styles.xml"/>`,
 				"xl/styles.xml", `<numFmts><numFmt numFmtId="164" formatCode="`+format+`"/></numFmts><cellXfs><xf/><xf numFmtId="164"/></cellXfs>`)
 			_, err := new(extract.Reader).Read(t.Context(), file)
@@ -76,18 +75,4 @@ func FuzzWorkbook(f *testing.F) {
 			t.Errorf("%q and %s are read back as %q", text, number, row)
 		}
 	})
-}
-
-// pack makes an archive of names and their contents.
-func pack(t testing.TB, parts ...string) []byte {
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
-	for i := 0; i < len(parts); i += 2 {
-		part, _ := archive.CreateHeader(&zip.FileHeader{Name: parts[i]}) // a buffer takes all
-		_, _ = io.WriteString(part, parts[i+1])
-	}
-	if err := archive.Close(); err != nil {
-		t.Fatal(err)
-	}
-	return packed.Bytes()
 }

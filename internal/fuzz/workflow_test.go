@@ -18,6 +18,7 @@ import (
 	"pawl/internal/check"
 	"pawl/internal/fault"
 	"pawl/internal/service/configured"
+	"pawl/internal/testenv"
 	"pawl/internal/trial"
 	"pawl/internal/value"
 	"pawl/internal/workflow"
@@ -104,12 +105,7 @@ func survivesJSON[T any](t *testing.T, v *T) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.OK
 
 // refused reports whether there is an error, which has to be one for people.
 func refused(t *testing.T, err error) bool {

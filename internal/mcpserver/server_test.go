@@ -20,6 +20,7 @@ import (
 	"pawl/internal/model/modeltest"
 	"pawl/internal/service/configured"
 	"pawl/internal/service/mcp/mcptest"
+	"pawl/internal/testenv"
 )
 
 // connect returns a client of the newest protocol, which has no handshake. Tasks pay when they can.
@@ -59,12 +60,7 @@ func connect(t *testing.T, role auth.Role, tools string) *sdk.ClientSession {
 	return session
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.OK
 
 func call(t *testing.T, session *sdk.ClientSession, tool, arguments string) (text string, refused bool) {
 	t.Helper()

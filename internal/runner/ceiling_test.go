@@ -19,6 +19,7 @@ import (
 	"pawl/internal/model/modeltest"
 	"pawl/internal/store"
 	"pawl/internal/store/storetest"
+	"pawl/internal/testenv"
 	"pawl/internal/value"
 )
 
@@ -90,7 +91,7 @@ func anonymousStartsWait(t *testing.T, database string) {
 	_, err = a.Engine.Reconfigure(&settings)
 	ok(t, err)
 	is(t, a.Until(raised.ID, "run_ended"), journal.Succeeded)
-	apptest.Eventually(t, "the outbox is empty", func() bool {
+	testenv.Eventually(t, "the outbox is empty", func() bool {
 		health, err := a.Engine.Store.Outbox.ChannelHealth(t.Context(), "admins")
 		return err == nil && health.Waiting == 0
 	})
@@ -148,7 +149,7 @@ func TestProcessesShareACeilingThoughTheirCallsStartTogether(t *testing.T) {
 		start(t, nodes[i%2], nil)
 	}
 	gate.Await(3)
-	apptest.Eventually(t, "the others wait", func() bool {
+	testenv.Eventually(t, "the others wait", func() bool {
 		census, err := nodes[0].Engine.Store.Census(t.Context())
 		return err == nil && census.Queued[store.ForDailySpend] == 7
 	})
@@ -188,7 +189,7 @@ func TestARunStopsWhileOneCallIsUnderWayAndAnotherIsAtTheCeiling(t *testing.T) {
 	id := a.Launch(`{budget: {per_day: {tokens: 1}}, steps: {both: {tasks: {a: {agent: One.}, b: {agent: Two.}}}}}`)
 	gate.Await(1)
 	equal(t, "the reason", is(t, a.Halt(id), journal.Stopped).Queued, "")
-	apptest.Eventually(t, "it is put away", func() bool { return fmt.Sprint(a.Engine.Runner.Occupancy()) == "0 0 0" })
+	testenv.Eventually(t, "it is put away", func() bool { return fmt.Sprint(a.Engine.Runner.Occupancy()) == "0 0 0" })
 }
 
 func TestAPersonsPlainRunIsNotCounted(t *testing.T) {

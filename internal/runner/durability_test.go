@@ -12,6 +12,7 @@ import (
 	"pawl/internal/journal"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store/storetest"
+	"pawl/internal/testenv"
 )
 
 func TestAWaitingRunHoldsNoGoroutine(t *testing.T) {
@@ -23,7 +24,7 @@ func TestAWaitingRunHoldsNoGoroutine(t *testing.T) {
 		is(t, a.Play(`steps: {sleep: {wait: 3d}}`), journal.Waiting)
 	}
 	// The server's own, some twenty, may start after Serve returns. One for each run of either kind would be 50.
-	apptest.Eventually(t, "the goroutines have ended", func() bool { return runtime.NumGoroutine() < before+40 })
+	testenv.Eventually(t, "the goroutines have ended", func() bool { return runtime.NumGoroutine() < before+40 })
 }
 
 func TestTheIntentIsOnDiskBeforeAWriteLeaves(t *testing.T) {
@@ -214,6 +215,6 @@ func TestAnAppThatLacksARunsModelLeavesTheRunAlone(t *testing.T) {
 	bare := apptest.New(t, apptest.Setup{})
 	bare.Options.DataDir, bare.Options.DatabaseURL, bare.Options.Config.Models = site.Options.DataDir, site.Options.DatabaseURL, nil
 	b := bare.Serve()
-	apptest.Eventually(t, "it says what it lacks", func() bool { return strings.Contains(b.Logged.String(), "no model is configured") })
+	testenv.Eventually(t, "it says what it lacks", func() bool { return strings.Contains(b.Logged.String(), "no model is configured") })
 	is(t, site.Open().Await(id), journal.Succeeded)
 }

@@ -15,6 +15,7 @@ import (
 	"pawl/internal/model/modeltest"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store"
+	"pawl/internal/testenv"
 )
 
 func start(t *testing.T, a *apptest.App, input map[string]any) string {
@@ -72,13 +73,13 @@ func TestLargeRunsWaitOnDiskAlsoAfterARestart(t *testing.T) {
 
 	a = site.Serve()
 	occupancy := func() string { return fmt.Sprint(a.Engine.Runner.Occupancy()) }
-	apptest.Eventually(t, "four work and eight queue", func() bool { return occupancy() == "4 400000 8" })
+	testenv.Eventually(t, "four work and eight queue", func() bool { return occupancy() == "4 400000 8" })
 	is(t, a.Play(`{fields: {n: number}, steps: {one: {set: {n: 1}}}}`), journal.Succeeded)
 	gate.Open()
 	for _, id := range ids {
 		is(t, a.Until(id, "run_ended"), journal.Succeeded)
 	}
-	apptest.Eventually(t, "all is given back", func() bool { return occupancy() == "0 0 0" })
+	testenv.Eventually(t, "all is given back", func() bool { return occupancy() == "0 0 0" })
 }
 
 func TestRunsWaitForAModelWithoutASlotAndWorkflowsTakeTurns(t *testing.T) {
@@ -94,7 +95,7 @@ func TestRunsWaitForAModelWithoutASlotAndWorkflowsTakeTurns(t *testing.T) {
 	a := site.Serve()
 	a.Install("w", thinking)
 	ids := append(startMany(t, a, 20), a.Launch(`{name: other, steps: {think: {agent: Hurry.}}}`))
-	apptest.Eventually(t, "only the run that calls has a slot", func() bool {
+	testenv.Eventually(t, "only the run that calls has a slot", func() bool {
 		active, _, _ := a.Engine.Runner.Occupancy()
 		census, err := a.Engine.Store.Census(t.Context())
 		return err == nil && active == 1 && census.Queued[store.ForModel] == 20
@@ -127,9 +128,9 @@ func TestRunsWithOneKeyGoInOrderThroughStopsAndResumes(t *testing.T) {
 	asks(t, a.Until(start(t, a, map[string]any{"who": "kim", "n": "0"}), "request_opened"), journal.Confirmation)
 	turnOf := func(going int, queued ...int) {
 		t.Helper()
-		apptest.Eventually(t, "its turn has come", func() bool { return len(read(t, a, ids[going]).Requests) == 1 })
+		testenv.Eventually(t, "its turn has come", func() bool { return len(read(t, a, ids[going]).Requests) == 1 })
 		for _, i := range queued {
-			apptest.Eventually(t, "the others queue", func() bool { return read(t, b, ids[i]).Queued == store.ForKey.Reason() })
+			testenv.Eventually(t, "the others queue", func() bool { return read(t, b, ids[i]).Queued == store.ForKey.Reason() })
 			equal(t, "requests of a queued run", len(read(t, b, ids[i]).Requests), 0)
 		}
 	}
@@ -177,5 +178,5 @@ func TestAKeysLimitHoldsAcrossProcesses(t *testing.T) {
 	}
 	equal(t, "runs at once beyond the limit", most.Load(), int32(0))
 	db := databaseOf(t, site)
-	apptest.Eventually(t, "the queue is empty", func() bool { return db.count(`key_queues`) == 0 })
+	testenv.Eventually(t, "the queue is empty", func() bool { return db.count(`key_queues`) == 0 })
 }

@@ -13,6 +13,7 @@ import (
 	"pawl/internal/journal"
 	"pawl/internal/machine"
 	"pawl/internal/store"
+	"pawl/internal/testenv"
 	"pawl/internal/value"
 )
 
@@ -95,7 +96,7 @@ func TestThousandsDueAtOnceAllMovePastDamagedOnes(t *testing.T) {
 
 	site.Options.Config.Limits.ActiveRuns = 100
 	server := site.Serve()
-	apptest.Eventually(t, "all have ended", func() bool { return db.count(`runs WHERE status = 'succeeded'`) == runs+1-damaged })
+	testenv.Eventually(t, "all have ended", func() bool { return db.count(`runs WHERE status = 'succeeded'`) == runs+1-damaged })
 	equal(t, "the damage is logged", strings.Count(server.Logged.String(), "advance a run") >= damaged, true)
 }
 

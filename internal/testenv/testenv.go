@@ -1,4 +1,4 @@
-// Package testenv finds what tests need from outside the repository.
+// Package testenv holds what the tests of all packages share, and finds what they need from outside the repository.
 package testenv
 
 import (

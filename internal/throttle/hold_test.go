@@ -14,6 +14,7 @@ import (
 	"pawl/internal/journal"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store"
+	"pawl/internal/testenv"
 	"pawl/internal/throttle"
 )
 
@@ -73,7 +74,7 @@ func TestABreakerKeepsWritesUnsentUntilAProbeGetsThrough(t *testing.T) {
 		a = site.Serve()
 	}
 	restart()
-	apptest.Eventually(t, "a probe has failed", func() bool { return doubts(t, a) == 6 })
+	testenv.Eventually(t, "a probe has failed", func() bool { return doubts(t, a) == 6 })
 	late := start(t, a, "w", 1)[0]
 	awaitReason(t, a, late, "writes to crm keep failing")
 	putAway(t, a, 195, 0)

@@ -11,6 +11,7 @@ import (
 	"pawl/internal/journal"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store/storetest"
+	"pawl/internal/testenv"
 )
 
 func TestLimitsAndHoldsSpanNodes(t *testing.T) {
@@ -33,7 +34,7 @@ func TestLimitsAndHoldsSpanNodes(t *testing.T) {
 		putAway(t, a, 17, 3)
 		ids = append(ids, start(t, b, "w", 20)...)
 		putAway(t, b, 37, 0)
-		apptest.Eventually(t, "the second node has a place while the first has work left", func() bool {
+		testenv.Eventually(t, "the second node has a place while the first has work left", func() bool {
 			if b.Engine.Throttle.Loads()["crm"].UnderWay > 0 {
 				return true
 			}
@@ -60,7 +61,7 @@ func TestLimitsAndHoldsSpanNodes(t *testing.T) {
 		for _, node := range []*apptest.App{a, b, a, b, a} {
 			is(t, node.Play(paying), journal.Waiting)
 		}
-		apptest.Eventually(t, "the other node has heard", func() bool { return strings.Contains(b.Logged.String(), "keep failing") })
+		testenv.Eventually(t, "the other node has heard", func() bool { return strings.Contains(b.Logged.String(), "keep failing") })
 		held := b.Launch(paying)
 		awaitReason(t, b, held, "keep failing")
 		down.Store(false)

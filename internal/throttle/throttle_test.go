@@ -14,6 +14,7 @@ import (
 	"pawl/internal/journal"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store"
+	"pawl/internal/testenv"
 	"pawl/internal/throttle"
 )
 
@@ -72,7 +73,7 @@ func census(t *testing.T, a *apptest.App) *store.Census {
 
 func allEnd(t *testing.T, a *apptest.App, ids []string) {
 	t.Helper()
-	apptest.Eventually(t, "no run is running", func() bool { return census(t, a).Runs[journal.Running] == 0 })
+	testenv.Eventually(t, "no run is running", func() bool { return census(t, a).Runs[journal.Running] == 0 })
 	for _, id := range ids {
 		is(t, a.Until(id, "run_ended"), journal.Succeeded)
 	}
@@ -81,7 +82,7 @@ func allEnd(t *testing.T, a *apptest.App, ids []string) {
 // putAway waits until that many runs queue for a service, and only that many others have a slot.
 func putAway(t *testing.T, a *apptest.App, queued, working int) {
 	t.Helper()
-	apptest.Eventually(t, "the runs that wait are put away", func() bool {
+	testenv.Eventually(t, "the runs that wait are put away", func() bool {
 		active, _, _ := a.Engine.Runner.Occupancy()
 		return active == working && census(t, a).Queued[store.ForService] == queued
 	})
@@ -89,7 +90,7 @@ func putAway(t *testing.T, a *apptest.App, queued, working int) {
 
 func awaitReason(t *testing.T, a *apptest.App, id, reason string) {
 	t.Helper()
-	apptest.Eventually(t, "the run says "+reason, func() bool {
+	testenv.Eventually(t, "the run says "+reason, func() bool {
 		run, err := a.Engine.Store.Run(t.Context(), id)
 		return err == nil && strings.Contains(run.WhyQueued(), reason)
 	})
@@ -301,7 +302,7 @@ func TestRunsThatWaitKeepTheirOrderOverARestart(t *testing.T) {
 
 func awaitPlaces(t *testing.T, a *apptest.App, want throttle.Load) {
 	t.Helper()
-	apptest.Eventually(t, fmt.Sprintf("the load is %+v", want), func() bool { return a.Engine.Throttle.Loads()["crm"] == want })
+	testenv.Eventually(t, fmt.Sprintf("the load is %+v", want), func() bool { return a.Engine.Throttle.Loads()["crm"] == want })
 }
 
 func TestARunSaysThatItsServiceIsGoneAndGoesOnWhenItIsBack(t *testing.T) {

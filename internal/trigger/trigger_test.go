@@ -13,15 +13,11 @@ import (
 	"pawl/internal/secret"
 	"pawl/internal/store"
 	"pawl/internal/store/storetest"
+	"pawl/internal/testenv"
 	"pawl/internal/workflow"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.OK
 
 func publish(t *testing.T, s *store.Store, kind string) store.Trigger {
 	t.Helper()

@@ -22,6 +22,7 @@ import (
 	"pawl/internal/service/configured"
 	"pawl/internal/service/mcp/mcptest"
 	"pawl/internal/store/storetest"
+	"pawl/internal/testenv"
 	"pawl/internal/value"
 )
 
@@ -206,12 +207,7 @@ func Is(t testing.TB, run *machine.Run, status journal.Status) *machine.Run {
 }
 
 // OK fails the test on an error.
-func OK(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var OK = testenv.OK
 
 // A Log keeps what an App logs.
 type Log struct {

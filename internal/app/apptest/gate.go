@@ -43,13 +43,3 @@ func (g *Gate) Await(n int) {
 
 // Open lets every call go, now and later.
 func (g *Gate) Open() { g.once.Do(func() { close(g.open) }) }
-
-// Eventually waits for something that gives no signal, such as a goroutine's end.
-func Eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain until %s", what)
-		}
-	}
-}

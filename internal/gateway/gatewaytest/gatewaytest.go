@@ -21,6 +21,7 @@ import (
 	"pawl/internal/service"
 	"pawl/internal/service/configured"
 	"pawl/internal/service/servertest"
+	"pawl/internal/testenv"
 	"pawl/internal/tool"
 	"pawl/internal/value"
 )
@@ -111,18 +112,8 @@ func (p *Project) Want(name, arguments string, texts ...string) string {
 	if outcome.Status == tool.Done {
 		got += value.Format(outcome.Result)
 	}
-	Holds(p.t, name+" "+arguments, got, texts...)
+	testenv.Holds(p.t, name+" "+arguments, got, texts...)
 	return got
-}
-
-// Holds requires each text in got, and of one that starts with ! its absence.
-func Holds(t testing.TB, what, got string, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if part, absent := strings.CutPrefix(text, "!"); strings.Contains(got, part) == absent {
-			t.Errorf("%s: want %q in\n%.2000s", what, text, got)
-		}
-	}
 }
 
 // A Server records the requests that it gets.
@@ -166,7 +157,7 @@ func (s *Server) Got(count int, texts ...string) {
 	if len(s.requests) != count {
 		s.t.Errorf("the server got %d requests, want %d: %q", len(s.requests), count, s.requests)
 	} else if count > 0 {
-		Holds(s.t, "the request", s.requests[count-1], texts...)
+		testenv.Holds(s.t, "the request", s.requests[count-1], texts...)
 	}
 	s.requests = nil
 }

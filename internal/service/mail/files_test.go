@@ -8,11 +8,11 @@ import (
 
 	"github.com/jhillyerd/enmime/v2"
 
-	"pawl/internal/gateway/gatewaytest"
 	"pawl/internal/service"
 	"pawl/internal/service/mail"
 	"pawl/internal/service/mail/mailtest"
 	"pawl/internal/service/servertest"
+	"pawl/internal/testenv"
 	"pawl/internal/tool"
 	"pawl/internal/value"
 )
@@ -28,7 +28,7 @@ func TestMarkdownIsSentAsTextAndHTML(t *testing.T) {
 		if err != nil || strings.ReplaceAll(got.Text, "\r", "") != body || len(got.Attachments) != len(attachments) {
 			t.Fatalf("got %+v, %v", got, err)
 		}
-		gatewaytest.Holds(t, "the HTML", got.HTML, "<strong>Größe</strong><br>", "next &lt;b&gt;line", "<td>1</td>",
+		testenv.Holds(t, "the HTML", got.HTML, "<strong>Größe</strong><br>", "next &lt;b&gt;line", "<td>1</td>",
 			`<a href="https://example.com/c.png">chart</a>`, "&lt;script&gt;x", "!<img", "!javascript:")
 	}
 }
@@ -43,9 +43,9 @@ func TestAFoundMailsAttachmentsAreFiles(t *testing.T) {
 	search := func() string {
 		return value.Format(servertest.Call(service.WithFiles(t.Context(), files), t, mail.New(setup), "mail.search", `{}`))
 	}
-	gatewaytest.Holds(t, "the result", search(), `"name":"scan.pdf","size":855000}`, "!cut")
+	testenv.Holds(t, "the result", search(), `"name":"scan.pdf","size":855000}`, "!cut")
 	setup.Config.Limits.FileBytes = 1_100_000
-	gatewaytest.Holds(t, "past the limit", search(), `search for fewer","name":"scan.pdf"}`, `"cut":true`)
+	testenv.Holds(t, "past the limit", search(), `search for fewer","name":"scan.pdf"}`, `"cut":true`)
 	if len(files.Made) != 1 || !bytes.Equal(files.Made[0].Data, bytes.Repeat(line, 15_000)) {
 		t.Errorf("%d files were kept, or not the whole one", len(files.Made))
 	}

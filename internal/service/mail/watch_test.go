@@ -20,6 +20,7 @@ import (
 	"pawl/internal/service/mail"
 	"pawl/internal/service/mail/mailtest"
 	"pawl/internal/service/servertest"
+	"pawl/internal/testenv"
 )
 
 func account(t *testing.T, format string, args ...any) *service.Setup {
@@ -30,12 +31,7 @@ func titled(subject string) string {
 	return head + "Message-ID: <" + subject + "@example.com>\nSubject: " + subject + "\n\nText.\n"
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.OK
 
 func receive[T any](t *testing.T, from <-chan T) T {
 	t.Helper()

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -136,11 +135,7 @@ func TestSpecsAndTheirChanges(t *testing.T) {
 		t.Error("the list was not kept")
 	}
 	server.Set(mcptest.Tool{Name: "read"})
-	for deadline := time.Now().Add(30 * time.Second); list(t, client)["read"].ReadOnly; time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the notice of change was missed")
-		}
-	}
+	testenv.Eventually(t, "the notice of change has come", func() bool { return !list(t, client)["read"].ReadOnly })
 }
 
 // A request is what a scripted server reads of one.

@@ -9,6 +9,7 @@ import (
 
 	"pawl/internal/gateway/gatewaytest"
 	"pawl/internal/service/oauth/oauthtest"
+	"pawl/internal/testenv"
 )
 
 func billing(t *testing.T, settings string) (*gatewaytest.Project, *gatewaytest.Server) {
@@ -34,8 +35,8 @@ func TestOperationsBecomeTools(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	list := p.Spec("b.invoices_list")
-	gatewaytest.Holds(t, "list", list.Description+string(list.Schema), "List invoices. Newest first.{", `{"exclusiveMinimum":0,"type":"integer"}`, "!X-Key")
-	gatewaytest.Holds(t, "update", string(p.Spec("b.update").Schema),
+	testenv.Holds(t, "list", list.Description+string(list.Schema), "List invoices. Newest first.{", `{"exclusiveMinimum":0,"type":"integer"}`, "!X-Key")
+	testenv.Holds(t, "update", string(p.Spec("b.update").Schema),
 		`"required":["id","amount"]`, `"body_id":{"maximum":9007199254740993`, `"query_id"`, `"type":["string","null"]`, `"$ref":"#/$defs/Line"`,
 		`"description":"The number"`, "!created", "!Idempotency", "!x-unit")
 }
@@ -175,9 +176,9 @@ func TestDocumentsThatCannotBeUsed(t *testing.T) {
 	} {
 		p.Write("api.yaml", c[0]) // it is read again when it changes
 		_, err := p.Tools(t.Context(), "a", "")
-		gatewaytest.Holds(t, c[0], fmt.Sprint(err), c[1])
+		testenv.Holds(t, c[0], fmt.Sprint(err), c[1])
 	}
 	p, _ = billing(t, "credentials: {kee: x}")
 	_, err := p.Tools(t.Context(), "b", "")
-	gatewaytest.Holds(t, "a wrong scheme", fmt.Sprint(err), "no security scheme kee", "basic, bearer, cookie, key, query")
+	testenv.Holds(t, "a wrong scheme", fmt.Sprint(err), "no security scheme kee", "basic, bearer, cookie, key, query")
 }

@@ -13,6 +13,7 @@ import (
 	"pawl/internal/gateway/gatewaytest"
 	"pawl/internal/service/servertest"
 	"pawl/internal/store"
+	"pawl/internal/testenv"
 	"pawl/internal/tool"
 )
 
@@ -274,6 +275,6 @@ func TestBadAddressesAreExplainedWithoutTheirPasswords(t *testing.T) {
 		"sqlite:missing.db":                                         "rejected",
 		"${PAWL_TEST_UNSET:-oracle://u:huntertwo@" + closed + "/a}": "write url as postgres://",
 	} {
-		gatewaytest.Holds(t, url, open(t, url, "").Want("db.tables", "{}"), want, "!hunter")
+		testenv.Holds(t, url, open(t, url, "").Want("db.tables", "{}"), want, "!hunter")
 	}
 }

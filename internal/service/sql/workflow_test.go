@@ -5,9 +5,9 @@ import (
 
 	"pawl/internal/app"
 	"pawl/internal/app/apptest"
-	"pawl/internal/gateway/gatewaytest"
 	"pawl/internal/journal"
 	"pawl/internal/model/modeltest"
+	"pawl/internal/testenv"
 	"pawl/internal/value"
 )
 
@@ -37,7 +37,7 @@ func TestAnApproverSeesTheStatementAndEditsOnlyItsParameters(t *testing.T) {
       sql: UPDATE people SET note = {{ row.note }}, other = {{ note }} WHERE name LIKE '{{ row.start }}%' AND id IN {{ [1, 2] }} RETURNING id, note
     result: {found: "{{ result.rows }}"}`), journal.Waiting)
 	r := run.Requests[0]
-	gatewaytest.Holds(t, "the request", value.Format(r), `"fixed":["sql"]`, `"external":["params"]`,
+	testenv.Holds(t, "the request", value.Format(r), `"fixed":["sql"]`, `"external":["params"]`,
 		`"arguments":{"params":[null,null,"O'B!_!!%",[1,2]],"sql":"UPDATE people SET note = $1, other = $2 WHERE name LIKE $3 ESCAPE '!' AND id IN ($4) RETURNING id, note"}`)
 
 	answer := app.AnswerInput{ID: r.ID, Decision: journal.Approve, Arguments: map[string]any{"sql": "DELETE FROM people"}, Wait: apptest.Stay}
@@ -48,7 +48,7 @@ func TestAnApproverSeesTheStatementAndEditsOnlyItsParameters(t *testing.T) {
 	_, err := a.Requests.Answer(a.Ctx, answer)
 	apptest.OK(t, err)
 	run = apptest.Is(t, a.Await(run.ID), journal.Succeeded)
-	gatewaytest.Holds(t, "the run", value.Format(run), `"found":[{"id":1,"note":"edited"}]`, `"external":["found","row"]`)
+	testenv.Holds(t, "the run", value.Format(run), `"found":[{"id":1,"note":"edited"}]`, `"external":["found","row"]`)
 }
 
 func TestAMissingValueIsNotNullAndAListIsNotText(t *testing.T) {
@@ -58,7 +58,7 @@ func TestAMissingValueIsNotNullAndAListIsNotText(t *testing.T) {
 	} {
 		a := apptest.New(t, apptest.Setup{Config: sqliteService}).Open()
 		run := apptest.Is(t, a.Play(filled+`  last: {action: db.query, with: {sql: "`+statement+`"}}`), journal.Failed)
-		gatewaytest.Holds(t, statement, run.Error.Message, want)
+		testenv.Holds(t, statement, run.Error.Message, want)
 	}
 }
 
@@ -72,7 +72,7 @@ func TestAnAgentCannotChangeTheParametersOfAFixedStatement(t *testing.T) {
 	run := apptest.Is(t, a.Play(filled+`  last:
     agent: Look.
     tools: [{tool: db.query, fixed: {sql: "SELECT id FROM people WHERE substr(name, 1, 5) = {{ row.start }}"}}]`), journal.Succeeded)
-	gatewaytest.Holds(t, "what the agent read", *run.Answer, `[{"id":1},{"id":3}]`)
+	testenv.Holds(t, "what the agent read", *run.Answer, `[{"id":1},{"id":3}]`)
 }
 
 func TestCheckSaysHowToWriteAStatement(t *testing.T) {
@@ -85,6 +85,6 @@ func TestCheckSaysHowToWriteAStatement(t *testing.T) {
 	} {
 		report, err := a.Builder.Check(a.Ctx, app.Source{Source: filled + "  last: {action: db.execute, approval: false, with: {" + with + "}}"})
 		apptest.OK(t, err)
-		gatewaytest.Holds(t, with, value.Format(report), want)
+		testenv.Holds(t, with, value.Format(report), want)
 	}
 }

@@ -164,9 +164,4 @@ func execute(t testing.TB, server url.URL, statement string) error {
 	return err
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.OK

@@ -207,9 +207,4 @@ func Certificate(t testing.TB) (config *tls.Config, certificateFile, keyFile str
 	return config, write("CERTIFICATE", certificate), write("PRIVATE KEY", private)
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.OK
