@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"pawl/internal/service"
+	"pawl/internal/service/attempt"
 	"pawl/internal/service/rest"
 	"pawl/internal/tool"
 	"pawl/internal/value"
@@ -33,7 +34,7 @@ func (c *client) query(ctx context.Context, call tool.Call) tool.Outcome {
 		err = c.onlyReads(base, address, call.Arguments["body"])
 	}
 	if err != nil {
-		return rest.Failure(err)
+		return attempt.Outcome(err)
 	}
 	call.Arguments = maps.Clone(call.Arguments)
 	call.Arguments["method"] = http.MethodPost
