@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"pawl/internal/delay"
 	"pawl/internal/fault"
 )
 
@@ -58,10 +59,8 @@ func resend(ctx context.Context, key string, send func() error) error {
 		if fault.CodeOf(err) != Unavailable {
 			break
 		}
-		select {
-		case <-ctx.Done():
+		if !delay.Sleep(ctx, pause) {
 			return ctx.Err()
-		case <-time.After(pause):
 		}
 		err = send()
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"pawl/internal/app"
+	"pawl/internal/delay"
 	"pawl/internal/fault"
 	"pawl/internal/journal"
 	"pawl/internal/runner"
@@ -90,10 +91,8 @@ func (s *stream) tend(ctx context.Context) error {
 		if err := s.send(nil); err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !delay.Sleep(ctx, 2*recheckAfter) {
 			return ctx.Err()
-		case <-time.After(2 * recheckAfter):
 		}
 	}
 }
@@ -191,10 +190,8 @@ func (c *Client) stream(ctx context.Context, route *endpoint, input func() any, 
 		if fault.CodeOf(err) != Unavailable || time.Since(connected) > reconnectLimit {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !delay.Sleep(ctx, reconnectPause+time.Since(connected)/10) {
 			return ctx.Err()
-		case <-time.After(reconnectPause + time.Since(connected)/10):
 		}
 	}
 }

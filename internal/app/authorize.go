@@ -39,7 +39,7 @@ var (
 	startWorkflow = action{starters, on(mayStart)}
 	resumeAnew    = action{anyRole, on(mayStart)} // an ended run, beside controlRun
 	runAnything   = action{roles: developers}     // a text, a plan, a draft or a fork
-	readRuns      = action{roles: anyRole}        // as far as a sight shows them
+	readRuns      = action{roles: anyRole}        // as far as a viewScope shows them
 	inspectRuns   = action{roles: developers}     // all of them, whole
 	waiveCeiling  = action{roles: developers}     // who could also raise a workflow's own
 	sendEvents    = action{roles: developers}     // who could also do so with event.send
@@ -122,7 +122,7 @@ func mayUse(caller *auth.Caller, g *config.Gateway) error {
 
 // mayControl decides who stops and resumes a run.
 func mayControl(caller *auth.Caller, run *store.Run) error {
-	if sightOf(caller, run.ID, run.Starter).as == machine.Approver {
+	if viewScopeOf(caller, run.ID, run.Starter).as == machine.Approver {
 		return fault.New(fault.Forbidden, "only a developer or whoever started run %s may do this", run.ID)
 	}
 	return nil

@@ -112,15 +112,15 @@ func (c *Completion) answer(ctx context.Context, in CompletionInput) (bool, erro
 		return false, nil
 	}
 	last := in.History[len(in.History)-1].Reply
-	marks := marksIn(last)
-	if len(marks) == 0 || marks[0].kind != requestMark {
+	references := referencesIn(last)
+	if len(references) == 0 || references[0].kind != requestReference {
 		return false, nil
 	}
-	x, err := c.exchange(ctx, marks[0].run)
+	x, err := c.exchange(ctx, references[0].run)
 	if x == nil || err != nil {
 		return false, err
 	}
-	at := slices.IndexFunc(x.Asides, func(a journal.Aside) bool { return a.Request == marks[0].id })
+	at := slices.IndexFunc(x.Asides, func(a journal.Aside) bool { return a.Request == references[0].id })
 	if at < 0 || x.Asides[at].Open && !endsWith(last, asking(x.Asides[at])) {
 		return false, nil
 	}
@@ -157,21 +157,21 @@ func (c *Completion) answer(ctx context.Context, in CompletionInput) (bool, erro
 func (c *Completion) recall(ctx context.Context, history []engine.Said) error {
 	seen, pending := map[string]bool{}, 0
 	for i, said := range slices.Backward(history) {
-		for _, mark := range marksIn(said.Reply) {
-			latest := !seen[mark.run]
-			if seen[mark.run] = true; !latest || mark.kind == outcomeMark || pending == mostPending {
+		for _, reference := range referencesIn(said.Reply) {
+			latest := !seen[reference.run]
+			if seen[reference.run] = true; !latest || reference.kind == outcomeReference || pending == mostPending {
 				continue
 			}
 			pending++
-			x, err := c.exchange(ctx, mark.run)
+			x, err := c.exchange(ctx, reference.run)
 			switch {
 			case err != nil:
 				return err
 			case x == nil:
-			case x.Status.Ended() && mark.kind == waitingMark:
+			case x.Status.Ended() && reference.kind == waitingReference:
 				c.opening = slices.Insert(c.opening, 0, lateOutcome(x))
 				history[i].Reply = cmp.Or(x.Reply, x.Notice, said.Reply)
-			case openAside(x) != nil && openAside(x).Request != mark.id:
+			case openAside(x) != nil && openAside(x).Request != reference.id:
 				c.question = asking(*openAside(x))
 			}
 		}

@@ -81,7 +81,7 @@ func (c *Completion) conclude(x *store.Exchange, out *prose) {
 	case asked != nil:
 		out.paragraph(asking(*asked))
 	default:
-		out.paragraph(x.Notice + " Write again later to get it. " + marked(waitingMark, x.Run))
+		out.paragraph(x.Notice + " Write again later to get it. " + cite(waitingReference, x.Run))
 	}
 }
 

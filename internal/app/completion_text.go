@@ -15,25 +15,25 @@ import (
 
 // A client keeps nothing of a reply but its text. So a reply names what it leaves open, and the next request brings that back.
 const (
-	requestMark = "request"
-	waitingMark = "run"
-	outcomeMark = "outcome of run"
+	requestReference = "request"
+	waitingReference = "run"
+	outcomeReference = "outcome of run"
 )
 
-type mark struct{ kind, id, run string }
+type reference struct{ kind, id, run string }
 
-func marked(kind, id string) string { return "(" + kind + " " + id + ")" }
+func cite(kind, id string) string { return "(" + kind + " " + id + ")" }
 
-var markPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\((` + requestMark + `|` + waitingMark + `|` + outcomeMark + `) ((\w{8,40})(?:-\d+)?)\)`)
+var referencePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\((` + requestReference + `|` + waitingReference + `|` + outcomeReference + `) ((\w{8,40})(?:-\d+)?)\)`)
 })
 
-// marksIn returns a reply's marks, the last first.
-func marksIn(reply string) (marks []mark) {
-	for _, found := range slices.Backward(markPattern().FindAllStringSubmatch(reply, -1)) {
-		marks = append(marks, mark{found[1], found[2], found[3]})
+// referencesIn returns a reply's references, the last first.
+func referencesIn(reply string) (references []reference) {
+	for _, found := range slices.Backward(referencePattern().FindAllStringSubmatch(reply, -1)) {
+		references = append(references, reference{found[1], found[2], found[3]})
 	}
-	return marks
+	return references
 }
 
 // asking puts a confirmation or a question in words.
@@ -53,11 +53,11 @@ func asking(asked journal.Aside) string {
 		parts = append(parts, strings.Join(lines, "\n"))
 		how += fmt.Sprintf(" To fill or change a value, put a line such as `%s: …` below your yes.", asked.Form[0].Name)
 	}
-	return strings.Join(append(parts, how+" "+marked(requestMark, asked.Request)), "\n\n")
+	return strings.Join(append(parts, how+" "+cite(requestReference, asked.Request)), "\n\n")
 }
 
 func lateOutcome(x *store.Exchange) string {
-	return "About your earlier message " + marked(outcomeMark, x.Run) + ": " + cmp.Or(x.Outcome(), "It is done.")
+	return "About your earlier message " + cite(outcomeReference, x.Run) + ": " + cmp.Or(x.Outcome(), "It is done.")
 }
 
 // endsWith allows for a client that has changed white space, and for that which prose adds.

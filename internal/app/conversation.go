@@ -31,15 +31,7 @@ type ChatInput struct {
 
 // Send starts the run of a message.
 func (a Chats) Send(ctx context.Context, in ChatInput) (*machine.Run, error) {
-	act := startWorkflow
-	if in.Test {
-		act = runAnything
-	}
-	caller, err := authorize(ctx, act, nil)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := a.store.Workflows.Get(ctx, in.Name, may(caller, editWorkflows))
+	caller, stored, err := a.toStart(ctx, in.Name, in.Test)
 	if err != nil {
 		return nil, err
 	}
@@ -104,14 +96,7 @@ type ConversationList struct {
 
 // List returns the caller's own conversations.
 func (a Chats) List(ctx context.Context, in ConversationsInput) (list *ConversationList, err error) {
-	caller, err := authorize(ctx, readRuns, nil)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := a.store.Workflows.Get(ctx, in.Name, may(caller, editWorkflows))
-	if err == nil {
-		err = a.authorizePublished(ctx, readWorkflows, in.Name, stored)
-	}
+	caller, stored, err := a.findPublished(ctx, readWorkflows, in.Name)
 	if err != nil {
 		return nil, err
 	}

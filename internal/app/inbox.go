@@ -189,7 +189,7 @@ func (a Requests) Fields(ctx context.Context, in Identified) (*RunFields, error)
 }
 
 // visibleRequest returns a request of which the caller may see anything. Any other does not exist, for them.
-func (a Requests) visibleRequest(ctx context.Context, id string) (s sight, run *store.Run, request *store.Request, err error) {
+func (a Requests) visibleRequest(ctx context.Context, id string) (s viewScope, run *store.Run, request *store.Request, err error) {
 	runID, _ := journal.SplitID(id)
 	if s, run, err = a.visibleRun(ctx, runID); err == nil {
 		request, err = a.runner.Request(ctx, id)

@@ -108,7 +108,7 @@ type AddEntryInput struct {
 
 // AddEntry adds an entry to a bucket.
 func (a Library) AddEntry(ctx context.Context, in AddEntryInput) (*Entry, error) {
-	c, err := a.shelved(ctx, store.Bucket, in.Name)
+	c, err := a.findCollection(ctx, store.Bucket, in.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -37,8 +37,8 @@ type CollectionInput struct {
 }
 
 var (
-	shelfActions = map[store.Shelf]string{store.Knowledge: "knowledge", store.Bucket: "bucket"}
-	shelfItems   = map[store.Shelf]string{store.Knowledge: "document", store.Bucket: "entry"}
+	collectionActions = map[store.CollectionKind]string{store.Knowledge: "knowledge", store.Bucket: "bucket"}
+	collectionItems   = map[store.CollectionKind]string{store.Knowledge: "document", store.Bucket: "entry"}
 )
 
 func (a Library) collectionOf(c *store.Collection) Collection {
@@ -48,19 +48,19 @@ func (a Library) collectionOf(c *store.Collection) Collection {
 	}
 }
 
-// shelved finds a collection for a developer.
-func (a Library) shelved(ctx context.Context, shelf store.Shelf, name string) (*store.Collection, error) {
+// findCollection finds a collection for a developer.
+func (a Library) findCollection(ctx context.Context, kind store.CollectionKind, name string) (*store.Collection, error) {
 	if _, err := authorize(ctx, editLibrary, nil); err != nil {
 		return nil, err
 	}
-	return a.store.Library.Collection(ctx, shelf, name)
+	return a.store.Library.Collection(ctx, kind, name)
 }
 
-func (a Library) collections(ctx context.Context, shelf store.Shelf, p Page) ([]Collection, string, error) {
+func (a Library) collections(ctx context.Context, kind store.CollectionKind, p Page) ([]Collection, string, error) {
 	if _, err := authorize(ctx, editLibrary, nil); err != nil {
 		return nil, "", err
 	}
-	stored, err := a.store.Library.Collections(ctx, shelf)
+	stored, err := a.store.Library.Collections(ctx, kind)
 	list := make([]Collection, len(stored))
 	for i, c := range stored {
 		list[i] = a.collectionOf(c)
@@ -69,38 +69,38 @@ func (a Library) collections(ctx context.Context, shelf store.Shelf, p Page) ([]
 	return list, next, err
 }
 
-func (a Library) collection(ctx context.Context, shelf store.Shelf, name string) (*Collection, error) {
-	stored, err := a.shelved(ctx, shelf, name)
+func (a Library) collection(ctx context.Context, kind store.CollectionKind, name string) (*Collection, error) {
+	stored, err := a.findCollection(ctx, kind, name)
 	if err != nil {
 		return nil, err
 	}
 	c := a.collectionOf(stored)
-	c.UsedBy, err = a.engine.UsedBy(ctx, check.Shared(shelf), name)
+	c.UsedBy, err = a.engine.UsedBy(ctx, check.Shared(kind), name)
 	return &c, err
 }
 
-func (a Library) putCollection(ctx context.Context, shelf store.Shelf, in CollectionInput) (*Collection, error) {
+func (a Library) putCollection(ctx context.Context, kind store.CollectionKind, in CollectionInput) (*Collection, error) {
 	_, err := authorize(ctx, editLibrary, nil)
-	if err = cmp.Or(err, checkSharedName(check.Shared(shelf), in.Name)); err == nil && in.Description != nil {
+	if err = cmp.Or(err, checkSharedName(check.Shared(kind), in.Name)); err == nil && in.Description != nil {
 		err = fault.WithinLimit("the description", len(*in.Description), 4000)
 	}
 	var was *store.Collection
 	if err == nil && in.Guard != (Guard{}) {
-		was, err = a.guardedCollection(ctx, shelf, in)
+		was, err = a.guardedCollection(ctx, kind, in)
 	}
 	if err == nil {
-		err = a.store.Library.PutCollection(shelf, in.Name, in.Description, was, auditEntry(ctx, shelfActions[shelf]+".save", in.Name, nil))
+		err = a.store.Library.PutCollection(kind, in.Name, in.Description, was, auditEntry(ctx, collectionActions[kind]+".save", in.Name, nil))
 	}
 	if err != nil {
 		return nil, err
 	}
-	return a.collection(ctx, shelf, in.Name)
+	return a.collection(ctx, kind, in.Name)
 }
 
 // guardedCollection returns the collection for which the guard holds, or an empty one if there is none.
-func (a Library) guardedCollection(ctx context.Context, shelf store.Shelf, in CollectionInput) (*store.Collection, error) {
-	what := "the " + string(shelf) + " " + in.Name
-	c, err := a.store.Library.Collection(ctx, shelf, in.Name)
+func (a Library) guardedCollection(ctx context.Context, kind store.CollectionKind, in CollectionInput) (*store.Collection, error) {
+	what := "the " + string(kind) + " " + in.Name
+	c, err := a.store.Library.Collection(ctx, kind, in.Name)
 	if fault.CodeOf(err) == fault.NotFound {
 		return &store.Collection{}, in.check(what, "")
 	}
@@ -108,44 +108,44 @@ func (a Library) guardedCollection(ctx context.Context, shelf store.Shelf, in Co
 		return nil, err
 	}
 	if in.onlyNew() {
-		users, err := a.engine.UsedBy(ctx, check.Shared(shelf), in.Name)
-		held := english.Plural(int(c.Documents), shelfItems[shelf], "")
-		return nil, cmp.Or(err, taken(fault.Stale, "a "+string(shelf)+" called "+in.Name, described(c.Description), held, usedBy(users)))
+		users, err := a.engine.UsedBy(ctx, check.Shared(kind), in.Name)
+		held := english.Plural(int(c.Documents), collectionItems[kind], "")
+		return nil, cmp.Or(err, taken(fault.Stale, "a "+string(kind)+" called "+in.Name, described(c.Description), held, usedBy(users)))
 	}
 	return c, in.check(what, a.collectionOf(c).Hash)
 }
 
-func (a Library) removeCollection(ctx context.Context, shelf store.Shelf, in RemoveInput) (*Named, error) {
-	c, err := a.shelved(ctx, shelf, in.Name)
+func (a Library) removeCollection(ctx context.Context, kind store.CollectionKind, in RemoveInput) (*Named, error) {
+	c, err := a.findCollection(ctx, kind, in.Name)
 	if err == nil {
-		err = a.removable(ctx, check.Shared(shelf), in)
+		err = a.removable(ctx, check.Shared(kind), in)
 	}
 	if err != nil {
 		return nil, err
 	}
 	guard := func(c *store.Collection) error {
-		return in.check("the "+string(shelf)+" "+in.Name, a.collectionOf(c).Hash)
+		return in.check("the "+string(kind)+" "+in.Name, a.collectionOf(c).Hash)
 	}
-	return &Named{in.Name}, a.library.Remove(c, guard, auditEntry(ctx, shelfActions[shelf]+".remove", in.Name, nil))
+	return &Named{in.Name}, a.library.Remove(c, guard, auditEntry(ctx, collectionActions[kind]+".remove", in.Name, nil))
 }
 
-func (a Library) embedCollection(ctx context.Context, shelf store.Shelf, name string) (*Collection, error) {
-	c, err := a.shelved(ctx, shelf, name)
+func (a Library) embedCollection(ctx context.Context, kind store.CollectionKind, name string) (*Collection, error) {
+	c, err := a.findCollection(ctx, kind, name)
 	if err != nil {
 		return nil, err
 	}
 	if err := a.library.Embed(ctx, c); err != nil {
 		return nil, invalid("%v", err)
 	}
-	return a.collection(ctx, shelf, name)
+	return a.collection(ctx, kind, name)
 }
 
-func (a Library) removeDocument(ctx context.Context, shelf store.Shelf, name, document string) (*Named, error) {
-	c, err := a.shelved(ctx, shelf, name)
+func (a Library) removeDocument(ctx context.Context, kind store.CollectionKind, name, document string) (*Named, error) {
+	c, err := a.findCollection(ctx, kind, name)
 	if err != nil {
 		return nil, err
 	}
-	return &Named{document}, a.store.Library.RemoveDocument(c, document, auditEntry(ctx, shelfActions[shelf]+".remove_item", name, map[string]any{"item": document}))
+	return &Named{document}, a.store.Library.RemoveDocument(c, document, auditEntry(ctx, collectionActions[kind]+".remove_item", name, map[string]any{"item": document}))
 }
 
 func passageCursor(p store.Passage) string { return strconv.FormatInt(p.Number, 10) }

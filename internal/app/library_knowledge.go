@@ -89,7 +89,7 @@ type AddedDocument struct {
 // the same name. The passages can be found by their words at once, and are embedded later.
 func (a Library) AddDocument(ctx context.Context, in AddDocumentInput) (*AddedDocument, error) {
 	return once(ctx, a.store, "/documents/"+in.Name+"/"+in.Document+"\n", in.Key, in, a.addDocument, func(change string) (*AddedDocument, error) {
-		c, err := a.shelved(ctx, store.Knowledge, in.Name)
+		c, err := a.findCollection(ctx, store.Knowledge, in.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -146,7 +146,7 @@ type DocumentList struct {
 
 // Documents lists a collection's documents.
 func (a Library) Documents(ctx context.Context, in DocumentsInput) (*DocumentList, error) {
-	c, err := a.shelved(ctx, store.Knowledge, in.Name)
+	c, err := a.findCollection(ctx, store.Knowledge, in.Name)
 	below, badCursor := in.below()
 	if err = cmp.Or(err, badCursor); err != nil {
 		return nil, err
@@ -182,7 +182,7 @@ type PassageList struct {
 
 // Passages shows what was read from a document.
 func (a Library) Passages(ctx context.Context, in PassagesInput) (*PassageList, error) {
-	c, err := a.shelved(ctx, store.Knowledge, in.Name)
+	c, err := a.findCollection(ctx, store.Knowledge, in.Name)
 	after, badCursor := in.below()
 	if err = cmp.Or(err, badCursor); err != nil {
 		return nil, err
@@ -224,7 +224,7 @@ func (a Library) SearchKnowledge(ctx context.Context, in SearchInput) (*SearchRe
 		return nil, err
 	}
 	limit := min(cmp.Or(max(in.Limit, 0), engine.ShownPassages), pageSize)
-	found, err := a.library.Search(ctx, library.Query{Shelf: store.Knowledge, Collections: []string{in.Name}, Text: in.Query, Limit: limit})
+	found, err := a.library.Search(ctx, library.Query{Kind: store.Knowledge, Collections: []string{in.Name}, Text: in.Query, Limit: limit})
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ type ExportInput struct {
 
 // ExportBucket returns a bucket as a CSV file.
 func (a Library) ExportBucket(ctx context.Context, in ExportInput) ([]byte, error) {
-	c, err := a.shelved(ctx, store.Bucket, in.Name)
+	c, err := a.findCollection(ctx, store.Bucket, in.Name)
 	if err == nil {
 		err = checkChoice("for", in.For, table.ForSpreadsheet, table.ForProgram)
 	}
@@ -63,7 +63,7 @@ type Imported struct {
 
 // ImportBucket adds a CSV file's rows to a bucket, all or none.
 func (a Library) ImportBucket(ctx context.Context, in ImportInput) (*Imported, error) {
-	c, err := a.shelved(ctx, store.Bucket, in.Name)
+	c, err := a.findCollection(ctx, store.Bucket, in.Name)
 	if err = cmp.Or(err, checkChoice("decimal", in.Decimal, ".", ","), checkChoice("dates", in.Dates, table.DayFirst, table.MonthFirst),
 		fault.WithinLimit("the file", len(in.Data), a.limits().FileBytes)); err != nil {
 		return nil, err

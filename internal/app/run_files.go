@@ -17,7 +17,7 @@ type FileList struct {
 // Files lists those of a run's files that the caller may see.
 func (a Runs) Files(ctx context.Context, in Identified) (*FileList, error) {
 	list := &FileList{}
-	return list, a.readVisible(ctx, in.ID, func(s sight, loaded *runner.Loaded) error {
+	return list, a.readVisible(ctx, in.ID, func(s viewScope, loaded *runner.Loaded) error {
 		list.Files = s.files(loaded)
 		return nil
 	})

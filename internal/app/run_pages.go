@@ -29,7 +29,7 @@ func (a Runs) Steps(ctx context.Context, in RunPageInput) (*RunSteps, error) {
 		return nil, err
 	}
 	page := &RunSteps{Steps: []machine.Step{}}
-	return page, a.readVisible(ctx, in.ID, func(s sight, loaded *runner.Loaded) error {
+	return page, a.readVisible(ctx, in.ID, func(s viewScope, loaded *runner.Loaded) error {
 		steps, next := loaded.Machine.Steps(after, in.size())
 		if page.Steps = s.steps(steps); next > 0 && len(page.Steps) > 0 {
 			page.Next = strconv.Itoa(next)
@@ -51,7 +51,7 @@ func (a Runs) OpenRequests(ctx context.Context, in RunPageInput) (*RunRequests, 
 		return nil, err
 	}
 	page := &RunRequests{Requests: []journal.Request{}}
-	err = a.readVisible(ctx, in.ID, func(s sight, loaded *runner.Loaded) error {
+	err = a.readVisible(ctx, in.ID, func(s viewScope, loaded *runner.Loaded) error {
 		for r := range loaded.Machine.OpenRequests(after) {
 			if seen, ok := s.request(&r); ok {
 				page.Requests = append(page.Requests, seen)

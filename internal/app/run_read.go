@@ -44,7 +44,7 @@ func (w Wait) on(ctx context.Context, watcher *runner.Watcher) (*machine.Run, er
 	if err != nil {
 		return nil, err
 	}
-	return sightOf(caller, run.ID, run.Starter).view(context.WithoutCancel(ctx), run, watcher.Runner())
+	return viewScopeOf(caller, run.ID, run.Starter).view(context.WithoutCancel(ctx), run, watcher.Runner())
 }
 
 // RunInput selects a run.
@@ -141,7 +141,7 @@ type RunFields struct {
 // Fields returns a run's fields, each with the event that wrote it.
 func (a Runs) Fields(ctx context.Context, in Identified) (*RunFields, error) {
 	list := &RunFields{}
-	return list, a.readVisible(ctx, in.ID, func(s sight, loaded *runner.Loaded) error {
+	return list, a.readVisible(ctx, in.ID, func(s viewScope, loaded *runner.Loaded) error {
 		list.Fields = s.fields(loaded)
 		return nil
 	})

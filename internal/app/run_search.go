@@ -116,7 +116,7 @@ func (a Runs) List(ctx context.Context, in RunsInput) (*RunList, error) {
 		if err := json.Unmarshal(r.Summary, &listed.Summary); err != nil {
 			return nil, err
 		}
-		listed.Summary = sightOf(caller, r.ID, r.Starter).summary(listed.Summary)
+		listed.Summary = viewScopeOf(caller, r.ID, r.Starter).summary(listed.Summary)
 		list.Runs = append(list.Runs, listed)
 	}
 	return list, nil
@@ -130,7 +130,7 @@ func (a Runs) visibleRuns(ctx context.Context, caller *auth.Caller, filter store
 			return nil, err
 		}
 		for _, r := range found {
-			switch findable, err := a.findable(ctx, sightOf(caller, r.ID, r.Starter), r.ID, filter); {
+			switch findable, err := a.findable(ctx, viewScopeOf(caller, r.ID, r.Starter), r.ID, filter); {
 			case err != nil:
 				return nil, err
 			case findable:
@@ -147,7 +147,7 @@ func (a Runs) visibleRuns(ctx context.Context, caller *auth.Caller, filter store
 }
 
 // findable keeps an approver's search to the fields that they see, or it would tell them the others.
-func (a Runs) findable(ctx context.Context, s sight, run string, filter store.RunFilter) (bool, error) {
+func (a Runs) findable(ctx context.Context, s viewScope, run string, filter store.RunFilter) (bool, error) {
 	visible, err := a.visible(ctx, s, run)
 	if !visible || s.as != machine.Approver || filter.Text == "" && len(filter.Fields) == 0 {
 		return visible, err

@@ -54,19 +54,11 @@ type RunWorkflowInput struct {
 
 // RunWorkflow starts a run of a workflow's published version, or a test run of its draft.
 func (a Runs) RunWorkflow(ctx context.Context, in RunWorkflowInput) (*machine.Run, error) {
-	act := startWorkflow
-	if in.Test {
-		act = runAnything
-	}
-	caller, err := authorize(ctx, act, nil)
+	caller, stored, err := a.toStart(ctx, in.Name, in.Test)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := a.store.Workflows.Get(ctx, in.Name, may(caller, editWorkflows))
-	if err != nil {
-		return nil, err
-	}
-	// A repeat gets its run under either of the workflow's names, and even if that start would now be refused.
+	// A repeat gets its run under either of the workflow's names.
 	name := in.Name
 	in.Name = stored.ID
 	return once(ctx, a.store, stored.ID+"\n"+strconv.FormatBool(in.Test), in.Key, in, func(ctx context.Context, in RunWorkflowInput) (*machine.Run, error) {

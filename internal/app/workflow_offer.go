@@ -52,14 +52,7 @@ func (a Workflows) Offers(ctx context.Context, in Page) (*OfferList, error) {
 
 // Offer returns a workflow that the caller can start, with its form.
 func (a Workflows) Offer(ctx context.Context, in Named) (*Offer, error) {
-	caller, err := authorize(ctx, startWorkflow, nil)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := a.store.Workflows.Get(ctx, in.Name, may(caller, editWorkflows))
-	if err == nil {
-		err = a.authorizePublished(ctx, startWorkflow, in.Name, stored)
-	}
+	_, stored, err := a.findPublished(ctx, startWorkflow, in.Name)
 	if err != nil {
 		return nil, err
 	}

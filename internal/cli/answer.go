@@ -14,7 +14,7 @@ import (
 
 func answerCommand(e *env) *cobra.Command {
 	var result string
-	s := &stay{env: e}
+	s := &runSession{env: e}
 	cmd := command("answer ID TEXT", "Answer a question or settle a doubt, and carry the run on", func(ctx context.Context, args []string) (err error) {
 		in := app.AnswerInput{ID: args[0], Text: args[1]}
 		if in.Result, err = doubtResult(result); err != nil {
@@ -49,7 +49,7 @@ func doubtResult(text string) (any, error) {
 }
 
 // answer decides a request, and stays with its run.
-func (s *stay) answer(ctx context.Context, in app.AnswerInput) error {
+func (s *runSession) answer(ctx context.Context, in app.AnswerInput) error {
 	in.Wait = s.first()
 	request := s.requestNamed(ctx, in.ID)
 	run, err := call(ctx, s.env, api.Answer, in)

@@ -19,7 +19,7 @@ var idShape = regexp.MustCompile(`^[0-9a-z]{16}(-\d+)?$`)
 
 // answerMany gives one answer to several requests, and carries their runs until each rests. The exit
 // status tells only of the answers.
-func (s *stay) answerMany(ctx context.Context, ids []string, answer app.OneAnswer) error {
+func (s *runSession) answerMany(ctx context.Context, ids []string, answer app.OneAnswer) error {
 	var answers []app.OneAnswer
 	for _, answer.ID = range ids {
 		// Else a reason that lacks its --reason would be dropped, and the request denied without it.
@@ -58,7 +58,7 @@ func (s *stay) answerMany(ctx context.Context, ids []string, answer app.OneAnswe
 	return s.print(all, func() { s.out.Print(screen.Table(rows)...) })
 }
 
-func (s *stay) rest(ctx context.Context, id string) (*machine.Run, error) {
+func (s *runSession) rest(ctx context.Context, id string) (*machine.Run, error) {
 	run, err := s.await(ctx, id, glance, 0)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (s *stay) rest(ctx context.Context, id string) (*machine.Run, error) {
 }
 
 // settleMany gives several doubts one answer.
-func (s *stay) settleMany(ctx context.Context, ids []string, in app.AnswerInput) error {
+func (s *runSession) settleMany(ctx context.Context, ids []string, in app.AnswerInput) error {
 	decision := journal.Decision(strings.ToLower(strings.TrimSpace(in.Text)))
 	if !slices.Contains(journal.Doubt.Decisions(), decision) || in.Result != nil {
 		return fault.New(fault.Invalid, "several ids take done, retry or fail, and no --result: a text or a result belongs to one request")

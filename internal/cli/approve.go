@@ -12,7 +12,7 @@ import (
 
 func approveCommand(e *env) *cobra.Command {
 	var sets []string
-	s := &stay{env: e}
+	s := &runSession{env: e}
 	cmd := command("approve ID…", "Approve requests, and carry their runs on", func(ctx context.Context, args []string) error {
 		if len(args) > 1 && len(sets) > 0 {
 			return fault.New(fault.Invalid, "--set changes one request's arguments, so give one id")

@@ -13,6 +13,7 @@ import (
 	"pawl/internal/app"
 	"pawl/internal/cli/progress"
 	"pawl/internal/cli/screen"
+	"pawl/internal/delay"
 	"pawl/internal/fault"
 	"pawl/internal/journal"
 	"pawl/internal/machine"
@@ -23,7 +24,7 @@ import (
 var errLater = errors.New("left for later")
 
 // askAll puts each request to the person as it opens, until ctx ends.
-func (s *stay) askAll(ctx context.Context, board *progress.Board, keyboard *screen.Keyboard) {
+func (s *runSession) askAll(ctx context.Context, board *progress.Board, keyboard *screen.Keyboard) {
 	ask := func(open context.Context, request journal.Request) {
 		if s.hasPassed(request.ID) || s.ask(ctx, open, dialog{log: s.log, keyboard: keyboard, request: request}) {
 			s.passOver(request.ID)
@@ -37,7 +38,7 @@ func (s *stay) askAll(ctx context.Context, board *progress.Board, keyboard *scre
 
 // ask reports whether the request stays open without this person. The context open ends when the
 // request is decided or changed elsewhere.
-func (s *stay) ask(ctx, open context.Context, d dialog) (passed bool) {
+func (s *runSession) ask(ctx, open context.Context, d dialog) (passed bool) {
 	defer s.log.Say()
 	for {
 		var run *machine.Run
@@ -62,20 +63,10 @@ func (s *stay) ask(ctx, open context.Context, d dialog) (passed bool) {
 		switch fault.CodeOf(err) {
 		case fault.Invalid, fault.TooLarge:
 		case fault.Conflict:
-			return !overtaken(open)
+			return delay.Sleep(open, 2*time.Second) // unless another answer shows up in the journal soon
 		default:
 			return true
 		}
-	}
-}
-
-// overtaken reports whether another answer to the request shows up in the journal soon.
-func overtaken(open context.Context) bool {
-	select {
-	case <-open.Done():
-		return true
-	case <-time.After(2 * time.Second):
-		return false
 	}
 }
 

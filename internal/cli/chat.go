@@ -125,7 +125,7 @@ func (c *chat) open(ctx context.Context) error {
 		}
 		c.keepData()
 		c.source = &source
-		if _, err := (&stay{env: c.env}).checkedForm(ctx, source); err != nil {
+		if _, err := (&runSession{env: c.env}).checkedForm(ctx, source); err != nil {
 			return err
 		}
 	} else if _, err := call(ctx, c.env, api.Workflow, app.WorkflowInput{Name: c.name}); fault.CodeOf(err) == fault.NotFound {

@@ -11,7 +11,7 @@ import (
 
 func denyCommand(e *env) *cobra.Command {
 	var reason string
-	s := &stay{env: e}
+	s := &runSession{env: e}
 	cmd := command("deny ID…", "Deny requests, and carry their runs on", func(ctx context.Context, args []string) error {
 		if len(args) > 1 {
 			return s.answerMany(ctx, args, app.OneAnswer{Decision: journal.Deny, Reason: reason})

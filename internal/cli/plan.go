@@ -11,7 +11,7 @@ import (
 
 func planCommand(e *env) *cobra.Command {
 	var tools []string
-	s := &stay{env: e, plans: true}
+	s := &runSession{env: e, plans: true}
 	cmd := command("plan GOAL", "Have an agent split a goal into tasks, and run them", func(ctx context.Context, args []string) error {
 		e.keepData()
 		e.noteDemo(ctx, tools)

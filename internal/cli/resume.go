@@ -18,7 +18,7 @@ import (
 func resumeCommand(e *env) *cobra.Command {
 	var from string
 	var sets []string
-	s := &stay{env: e}
+	s := &runSession{env: e}
 	cmd := command("resume RUN", "Go on after a crash, a failure or a stop, or fork a run", func(ctx context.Context, args []string) (err error) {
 		in := app.ResumeInput{ID: args[0], From: from, Wait: s.first()}
 		if in.Values, err = e.prepareFork(ctx, app.ForkInput{ID: in.ID, From: from}, sets); err != nil {

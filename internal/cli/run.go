@@ -33,7 +33,7 @@ func (flags *runFlags) on(cmd *cobra.Command) {
 
 func runCommand(e *env) *cobra.Command {
 	var flags runFlags
-	s := &stay{env: e}
+	s := &runSession{env: e}
 	cmd := command("run FILE|NAME", "Run a workflow file, a plan file or a published workflow", func(ctx context.Context, args []string) error {
 		start := s.startStored
 		if isFile(args[0]) {
@@ -51,7 +51,7 @@ func runCommand(e *env) *cobra.Command {
 	return s.on(cmd)
 }
 
-func (s *stay) startFile(ctx context.Context, file string, flags runFlags) (_ *machine.Run, err error) {
+func (s *runSession) startFile(ctx context.Context, file string, flags runFlags) (_ *machine.Run, err error) {
 	in := app.StartInput{Trial: engine.Trial{Test: flags.draft}, Wait: s.first()}
 	if in.Source, err = s.readSource(ctx, file); err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func (s *stay) startFile(ctx context.Context, file string, flags runFlags) (_ *m
 	return call(ctx, s.env, api.Start, in)
 }
 
-func (s *stay) startStored(ctx context.Context, name string, flags runFlags) (*machine.Run, error) {
+func (s *runSession) startStored(ctx context.Context, name string, flags runFlags) (*machine.Run, error) {
 	stored, err := call(ctx, s.env, api.Workflow, app.WorkflowInput{Name: name})
 	if fault.CodeOf(err) == fault.NotFound {
 		err = fault.New(fault.NotFound, "there is no file or workflow %s", name)
@@ -87,7 +87,7 @@ func (s *stay) startStored(ctx context.Context, name string, flags runFlags) (*m
 }
 
 // checkedForm shows a workflow's warnings, and returns its form.
-func (s *stay) checkedForm(ctx context.Context, source app.Source) ([]engine.FormField, error) {
+func (s *runSession) checkedForm(ctx context.Context, source app.Source) ([]engine.FormField, error) {
 	checked, err := call(ctx, s.env, api.Check, source)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ import (
 
 func signalCommand(e *env) *cobra.Command {
 	var key, payload, only string
-	s := &stay{env: e}
+	s := &runSession{env: e}
 	cmd := command("signal NAME", "Send an event, and carry on the runs that wait for it", func(ctx context.Context, args []string) (err error) {
 		in := app.EventInput{Name: args[0], Key: key, Run: only}
 		if payload == stdinName {
@@ -50,7 +50,7 @@ func signalCommand(e *env) *cobra.Command {
 }
 
 // carryAll stays with each run that an event has reached, since no server may be there to do so.
-func (s *stay) carryAll(ctx context.Context, sent *app.SentEvent) (lines []screen.Line, _ error) {
+func (s *runSession) carryAll(ctx context.Context, sent *app.SentEvent) (lines []screen.Line, _ error) {
 	if sent.Repeated {
 		return []screen.Line{{"This event has been sent before."}}, nil
 	} else if len(sent.Runs) == 0 {

@@ -25,7 +25,7 @@ type Ceilings struct{ engine *Engine }
 
 // A ceiling is one limit as it stands for one run today.
 type ceiling struct {
-	tab     store.Tab
+	counter store.Counter
 	most    store.Spend
 	setting string // that raises it
 }
@@ -33,10 +33,10 @@ type ceiling struct {
 // ceilingOf reads a stored workflow's per_day from its published version, so that a new one also holds for the runs that wait.
 func (c Ceilings) ceilingOf(ctx context.Context, run *store.Run, kind store.Queued, day store.Day) (ceiling, error) {
 	e := c.engine
-	limits, tab := e.Snapshot().Config.Limits, store.Tab{Subject: string(kind) + " " + run.Workflow, Day: day}
+	limits, counter := e.Snapshot().Config.Limits, store.Counter{Subject: string(kind) + " " + run.Workflow, Day: day}
 	if kind == store.ForPlanCalls {
-		tab.Subject = string(kind) + " " + run.ID
-		return ceiling{tab, store.Spend{Count: int64(limits.PlanCalls)}, "limits.plan_calls"}, nil
+		counter.Subject = string(kind) + " " + run.ID
+		return ceiling{counter, store.Spend{Count: int64(limits.PlanCalls)}, "limits.plan_calls"}, nil
 	}
 	own, err := e.Runner.Program(ctx, run.Program)
 	latest := own
@@ -53,14 +53,14 @@ func (c Ceilings) ceilingOf(ctx context.Context, run *store.Run, kind store.Queu
 	}
 	switch perDay := latest.Workflow.Budget.PerDay; {
 	case kind == store.ForDailyRuns:
-		return ceiling{tab, store.Spend{Count: perDay.Runs}, "budget.per_day"}, nil
+		return ceiling{counter, store.Spend{Count: perDay.Runs}, "budget.per_day"}, nil
 	case perDay.Spends():
 		dollars, _ := decimal.NewFromString(string(perDay.Cost)) // zero if there is none
-		return ceiling{tab, store.Spend{Tokens: perDay.Tokens, Cost: billionths(dollars)}, "budget.per_day"}, nil
+		return ceiling{counter, store.Spend{Tokens: perDay.Tokens, Cost: billionths(dollars)}, "budget.per_day"}, nil
 	case machine.Anonymous(own.Workflow, run.Starter):
-		return ceiling{tab, store.Spend{Tokens: int64(limits.AnonymousTokens), Cost: billionths(limits.AnonymousCost)}, "limits.anonymous_tokens and limits.anonymous_cost, or the workflow's budget.per_day"}, nil
+		return ceiling{counter, store.Spend{Tokens: int64(limits.AnonymousTokens), Cost: billionths(limits.AnonymousCost)}, "limits.anonymous_tokens and limits.anonymous_cost, or the workflow's budget.per_day"}, nil
 	}
-	return ceiling{tab: tab}, nil
+	return ceiling{counter: counter}, nil
 }
 
 func billionths(dollars decimal.Decimal) int64 {
@@ -81,15 +81,15 @@ func (c ceiling) String() string {
 	return fmt.Sprintf("%s a day (%s)", strings.Join(parts, " or "), c.setting)
 }
 
-func waiversOf(run string, kind store.Queued, day store.Day) store.Tab {
-	return store.Tab{Subject: "waived " + string(kind) + " " + run, Day: day}
+func waiversOf(run string, kind store.Queued, day store.Day) store.Counter {
+	return store.Counter{Subject: "waived " + string(kind) + " " + run, Day: day}
 }
 
 // meter is the runner's Meter. A model call is charged an estimate of its input first, so that calls
 // which start together, on any nodes, see each other. A crash leaves that estimate counted.
 func (c Ceilings) meter(ctx context.Context, run *store.Run, command machine.Command, perform func() machine.Outcome) (machine.Outcome, store.Queued) {
 	counts, day, one := machine.CeilingsOf(command), store.DayOf(time.Now()), store.Spend{Count: 1}
-	var planTab, spendTab store.Tab
+	var planCounter, spendCounter store.Counter
 	var estimate store.Spend
 	var ok bool
 	if counts.Runs {
@@ -98,7 +98,7 @@ func (c Ceilings) meter(ctx context.Context, run *store.Run, command machine.Com
 		}
 	}
 	if counts.Plan {
-		if planTab, ok = c.charge(ctx, run, store.ForPlanCalls, day, one); !ok {
+		if planCounter, ok = c.charge(ctx, run, store.ForPlanCalls, day, one); !ok {
 			return machine.Outcome{}, store.ForPlanCalls
 		}
 	}
@@ -106,18 +106,18 @@ func (c Ceilings) meter(ctx context.Context, run *store.Run, command machine.Com
 		const tokenBytes = 5 // more than is usual, since too high an estimate would hold up other calls for nothing
 		request := command.(machine.CallModel).Request
 		estimate = spendOf(c.engine.Snapshot().Models.Estimate(request.Model, int64(len(value.Encode(request))/tokenBytes)))
-		if spendTab, ok = c.charge(ctx, run, store.ForDailySpend, day, estimate); !ok {
+		if spendCounter, ok = c.charge(ctx, run, store.ForDailySpend, day, estimate); !ok {
 			if counts.Plan {
-				c.correct(planTab, store.Spend{Count: -1})
+				c.correct(planCounter, store.Spend{Count: -1})
 			}
 			return machine.Outcome{}, store.ForDailySpend
 		}
 	}
 	outcome := perform()
 	if counts.Spend && outcome.Reply != nil {
-		c.correct(spendTab, spendOf(outcome.Reply.Usage).Minus(estimate))
+		c.correct(spendCounter, spendOf(outcome.Reply.Usage).Minus(estimate))
 	} else if counts.Spend {
-		c.correct(spendTab, spendOf(outcome.Failure.Usage).Minus(estimate))
+		c.correct(spendCounter, spendOf(outcome.Failure.Usage).Minus(estimate))
 	}
 	return outcome, ""
 }
@@ -126,18 +126,18 @@ func spendOf(u chat.Usage) store.Spend {
 	return store.Spend{Tokens: u.Tokens(), Cost: billionths(u.Cost)}
 }
 
-func (c Ceilings) correct(tab store.Tab, by store.Spend) {
-	if err := c.engine.Store.Spending.Charge(tab, by, store.Spend{}); err != nil {
+func (c Ceilings) correct(counter store.Counter, by store.Spend) {
+	if err := c.engine.Store.Spending.Charge(counter, by, store.Spend{}); err != nil {
 		c.engine.Log.Error("count what a model call has used", "error", err)
 	}
 }
 
 // charge reports whether a run may go on. After an error it may not, and Review lets it try again.
-func (c Ceilings) charge(ctx context.Context, run *store.Run, kind store.Queued, day store.Day, amount store.Spend) (store.Tab, bool) {
+func (c Ceilings) charge(ctx context.Context, run *store.Run, kind store.Queued, day store.Day, amount store.Spend) (store.Counter, bool) {
 	e := c.engine
 	limit, err := c.ceilingOf(ctx, run, kind, day)
 	if err == nil {
-		err = e.Store.Spending.Charge(limit.tab, amount, limit.most)
+		err = e.Store.Spending.Charge(limit.counter, amount, limit.most)
 	}
 	if errors.Is(err, store.ErrCeiling) {
 		var waivers store.Spend
@@ -145,19 +145,19 @@ func (c Ceilings) charge(ctx context.Context, run *store.Run, kind store.Queued,
 			err = store.ErrCeiling
 		} else if err == nil && kind == store.ForPlanCalls { // each waiver allows as many calls again
 			limit.most.Count *= 1 + waivers.Count
-			err = e.Store.Spending.Charge(limit.tab, amount, limit.most)
+			err = e.Store.Spending.Charge(limit.counter, amount, limit.most)
 		} else if err == nil {
-			err = e.Store.Spending.Charge(limit.tab, amount, store.Spend{})
+			err = e.Store.Spending.Charge(limit.counter, amount, store.Spend{})
 		}
 	}
 	allowed := err == nil
 	if errors.Is(err, store.ErrCeiling) {
-		err = e.Snapshot().Courier.CeilingReached(run, kind, limit.tab, limit.String())
+		err = e.Snapshot().Courier.CeilingReached(run, kind, limit.counter, limit.String())
 	}
 	if err != nil && ctx.Err() == nil {
 		e.Log.Error("keep a ceiling", "run", run.ID, "error", err)
 	}
-	return limit.tab, allowed
+	return limit.counter, allowed
 }
 
 // Waive lets a run that waits at a ceiling go on past it today. The caller then carries the run.
@@ -189,7 +189,7 @@ func (c Ceilings) review(ctx context.Context, run *store.Run) error {
 			return err
 		}
 	}
-	if spent, err := spending.Spent(ctx, limit.tab); err != nil || spent.Reached(limit.most) {
+	if spent, err := spending.Spent(ctx, limit.counter); err != nil || spent.Reached(limit.most) {
 		return err
 	}
 	ids, err := spending.Release(run)

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pawl/internal/delay"
 	"pawl/internal/evaluation"
 	"pawl/internal/fault"
 	"pawl/internal/journal"
@@ -32,18 +33,13 @@ type round struct {
 
 // adopt takes over the evaluations whose processes have died, until ctx ends.
 func (v *Evaluations) adopt(ctx context.Context) {
-	for {
+	for ; ctx.Err() == nil; delay.Sleep(ctx, 5*time.Second) {
 		ids, err := v.engine.Store.Evaluations.Running(ctx)
 		for _, id := range ids {
 			err = cmp.Or(err, v.Carry(ctx, id))
 		}
 		if err != nil && ctx.Err() == nil && fault.CodeOf(err) != fault.NotFound {
 			v.engine.Log.Error("take evaluations over", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(5 * time.Second):
 		}
 	}
 }

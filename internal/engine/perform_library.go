@@ -87,7 +87,7 @@ func (w world) loadImages(ctx context.Context, request chat.Request) *chat.Failu
 }
 
 func (w world) passages(ctx context.Context, c machine.SearchKnowledge) (string, error) {
-	result, err := w.engine.Library.Search(ctx, library.Query{Shelf: store.Knowledge, Collections: c.Collections, Text: c.Query, Hint: c.Hint, Limit: ShownPassages})
+	result, err := w.engine.Library.Search(ctx, library.Query{Kind: store.Knowledge, Collections: c.Collections, Text: c.Query, Hint: c.Hint, Limit: ShownPassages})
 	if err != nil {
 		return "", err
 	}

@@ -56,7 +56,7 @@ func (p *pinner) Find(kind check.Shared, name string) (*workflow.Agent, error) {
 		pin(&p.pins.Knowledge, "", "")
 		return nil, nil
 	}
-	c, err := p.engine.Store.Library.Collection(p.ctx, store.Shelf(kind), name)
+	c, err := p.engine.Store.Library.Collection(p.ctx, store.CollectionKind(kind), name)
 	if err == nil && kind == check.Bucket {
 		pin(&p.pins.Buckets, "", c.Description)
 	} else if err == nil {
@@ -79,7 +79,7 @@ func (p *pinner) Names(kind check.Shared) (names []string) {
 			names = append(names, agent.Name)
 		}
 	default:
-		collections, _ := p.engine.Store.Library.Collections(p.ctx, store.Shelf(kind))
+		collections, _ := p.engine.Store.Library.Collections(p.ctx, store.CollectionKind(kind))
 		for _, c := range collections {
 			names = append(names, c.Name)
 		}

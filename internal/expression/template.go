@@ -130,11 +130,7 @@ func cutHole(text string) (before, code, after string, err error) {
 
 // excerpt shortens source text for a message.
 func excerpt(source string) string {
-	const most = 80
-	if len(source) > most {
-		source = strings.ToValidUTF8(source[:most], "") + "…"
-	}
-	return strings.Join(strings.Fields(source), " ")
+	return strings.Join(strings.Fields(value.Shorten(source, 80)), " ")
 }
 
 // Source returns the value that the template was parsed from.

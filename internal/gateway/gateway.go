@@ -4,7 +4,6 @@ package gateway
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -69,13 +68,13 @@ func (g *Gateway) Call(ctx context.Context, call tool.Call, sendBy time.Time) to
 func (g *Gateway) attempt(ctx context.Context, call tool.Call) tool.Outcome {
 	call.Writes = call.Writes || call.Spec.Writes()
 	if verdict, err := tool.Decide(call); err != nil {
-		return failure(tool.Rejected, "%v", err)
+		return service.Fail(tool.Rejected, "%v", err)
 	} else if verdict != tool.Allow {
-		return failure(tool.Rejected, "%s needs approval for these exact arguments", call.Spec.Name)
+		return service.Fail(tool.Rejected, "%s needs approval for these exact arguments", call.Spec.Name)
 	}
 	s, err := g.service(call)
 	if err != nil {
-		return failure(tool.Rejected, "%v", err)
+		return service.Fail(tool.Rejected, "%v", err)
 	}
 
 	// Only a call finds out that a connection is gone. The next may lead to other tools, so all is
@@ -83,13 +82,13 @@ func (g *Gateway) attempt(ctx context.Context, call tool.Call) tool.Outcome {
 	for reconnected := false; ; reconnected = true {
 		live, err := s.Tools(ctx)
 		if err != nil {
-			return failure(tool.Unsent, "%v", err)
+			return service.Fail(tool.Unsent, "%v", err)
 		}
 		if outcome, changed := compare(call, live); changed {
 			return outcome
 		}
 		if service.Late(ctx) {
-			return failure(tool.Unsent, "%v", service.ErrLate)
+			return service.Fail(tool.Unsent, "%v", service.ErrLate)
 		}
 		outcome := s.Call(ctx, call)
 		if outcome.Status != tool.Unsent || outcome.Wait > 0 || reconnected || ctx.Err() != nil {
@@ -104,14 +103,14 @@ func compare(call tool.Call, live []*tool.Spec) (outcome tool.Outcome, changed b
 	i := slices.IndexFunc(live, func(s *tool.Spec) bool { return s.Name == name })
 	switch {
 	case i < 0:
-		return failure(tool.Rejected, "the service no longer offers %s", name), true
+		return service.Fail(tool.Rejected, "the service no longer offers %s", name), true
 	case !live[i].Writes():
 		return tool.Outcome{}, false
 	case !call.Writes:
-		return failure(tool.NowWrites, "%s only read when this run started, and now it writes", name), true
+		return service.Fail(tool.NowWrites, "%s only read when this run started, and now it writes", name), true
 	case call.Spec.Idempotent && !live[i].Idempotent:
 		// The run repeats this tool freely, and there is no telling a first attempt from a repeat.
-		return failure(tool.Rejected, "%s was safe to repeat when this run started and no longer says so, so this run does not call it any more: check whether an earlier attempt took effect, then start a new run", name), true
+		return service.Fail(tool.Rejected, "%s was safe to repeat when this run started and no longer says so, so this run does not call it any more: check whether an earlier attempt took effect, then start a new run", name), true
 	}
 	return tool.Outcome{}, false
 }
@@ -119,17 +118,9 @@ func compare(call tool.Call, live []*tool.Spec) (outcome tool.Outcome, changed b
 // screen redacts before it cuts, since half a secret would not be recognised.
 func (g *Gateway) screen(outcome tool.Outcome) tool.Outcome {
 	if value.Size(outcome.Result) > g.maxResultBytes {
-		return failure(tool.Unusable, "the call was made, but its result is larger than the limit of %s (limits.value_bytes in pawl.yaml)", humanize.Bytes(uint64(g.maxResultBytes)))
+		return service.Fail(tool.Unusable, "the call was made, but its result is larger than the limit of %s (limits.value_bytes in pawl.yaml)", humanize.Bytes(uint64(g.maxResultBytes)))
 	}
 	outcome.Result = g.secrets.RedactValue(outcome.Result)
-	outcome.Error = g.secrets.Redact(outcome.Error)
-	if len(outcome.Error) > maxErrorBytes {
-		outcome.Error = outcome.Error[:maxErrorBytes] + "…"
-	}
-	outcome.Error = strings.ToValidUTF8(outcome.Error, "")
+	outcome.Error = strings.ToValidUTF8(value.Shorten(g.secrets.Redact(outcome.Error), maxErrorBytes), "")
 	return outcome
-}
-
-func failure(status tool.Status, format string, args ...any) tool.Outcome {
-	return tool.Outcome{Status: status, Error: fmt.Sprintf(format, args...)}
 }

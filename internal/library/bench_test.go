@@ -82,7 +82,7 @@ func BenchmarkSearch(b *testing.B) {
 		b.Run(mode.name, func(b *testing.B) {
 			l := library.New(library.Options{Store: s, Embedder: mode.embedder, Log: slog.Default()})
 			find := func() {
-				result, err := l.Search(b.Context(), library.Query{Shelf: store.Knowledge, Collections: []string{"k"}, Text: words(mode.words), Limit: 5})
+				result, err := l.Search(b.Context(), library.Query{Kind: store.Knowledge, Collections: []string{"k"}, Text: words(mode.words), Limit: 5})
 				if err != nil || len(result.Passages) != 5 || result.Warning != "" || c.Passages != documents*passages {
 					b.Fatalf("%+v, %v, among %d passages", result, err, c.Passages)
 				}

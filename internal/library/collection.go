@@ -103,7 +103,7 @@ const Newest = math.MaxInt64
 
 // Remove deletes a collection unless check refuses, and frees its index.
 func (l *Library) Remove(c *store.Collection, check func(*store.Collection) error, audit store.AuditEntry) error {
-	defer l.indexes.Delete(indexKey{c.Shelf, c.Name})
+	defer l.indexes.Delete(indexKey{c.Kind, c.Name})
 	return l.Store.Library.RemoveCollection(c, check, audit)
 }
 

@@ -83,7 +83,7 @@ func (l *Library) Embed(ctx context.Context, c *store.Collection) error {
 		if err := l.Store.Library.PutVectors(c, to, passages, vectors); err != nil {
 			return err
 		}
-		now, err := l.Store.Library.Collection(ctx, c.Shelf, c.Name)
+		now, err := l.Store.Library.Collection(ctx, c.Kind, c.Name)
 		if err != nil {
 			return err
 		}
@@ -142,9 +142,9 @@ func (l *Library) embedQuery(ctx context.Context, q Query, collections []*store.
 
 // embedAll takes turns with other servers, which would each pay for the same vectors.
 func (l *Library) embedAll(ctx context.Context) {
-	for _, shelf := range []store.Shelf{store.Bucket, store.Knowledge} {
-		err := l.Store.Exclusively(ctx, "embed "+string(shelf), func() error {
-			collections, err := l.Store.Library.Collections(ctx, shelf)
+	for _, kind := range []store.CollectionKind{store.Bucket, store.Knowledge} {
+		err := l.Store.Exclusively(ctx, "embed "+string(kind), func() error {
+			collections, err := l.Store.Library.Collections(ctx, kind)
 			for _, c := range collections {
 				err = errors.Join(err, l.Embed(ctx, c))
 			}

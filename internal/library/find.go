@@ -26,13 +26,13 @@ type loaded struct {
 }
 
 type indexKey struct {
-	shelf store.Shelf
-	name  string
+	kind store.CollectionKind
+	name string
 }
 
-// A Query is a search of some collections on one shelf.
+// A Query is a search of some collections of one kind.
 type Query struct {
-	Shelf       store.Shelf
+	Kind        store.CollectionKind
 	Collections []string
 	Text        string
 	Hint        string // more words, which count for less
@@ -65,7 +65,7 @@ const triesBeforeReload = 3
 func (l *Library) Search(ctx context.Context, q Query) (*Result, error) {
 	var collections []*store.Collection
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(q.Collections))) { // one order of locks for all
-		c, err := l.Store.Library.Collection(ctx, q.Shelf, name)
+		c, err := l.Store.Library.Collection(ctx, q.Kind, name)
 		if err != nil {
 			return nil, err
 		}
@@ -122,7 +122,7 @@ func (l *Library) fetch(ctx context.Context, collections []*store.Collection, in
 
 // load brings a collection's index up to c. It starts afresh once a fifth of it has been removed.
 func (l *Library) load(ctx context.Context, c *store.Collection, afresh bool) (*index, error) {
-	key := indexKey{c.Shelf, c.Name}
+	key := indexKey{c.Kind, c.Name}
 	cached, _ := l.indexes.LoadOrStore(key, &index{loaded: loaded{id: c.ID}})
 	x := cached.(*index)
 	embedded := l.embedded(c)

@@ -29,7 +29,7 @@ func (l *Library) FindEntries(ctx context.Context, q EntryQuery) (entries []stor
 		entries, err = l.Entries(ctx, q.Bucket, q.Key, q.Below, q.Limit+1)
 		return entries[:min(len(entries), q.Limit)], len(entries) > q.Limit, err
 	}
-	result, err := l.Search(ctx, Query{Shelf: store.Bucket, Collections: []string{q.Bucket}, Text: q.Text, Limit: min(q.Limit, maxRankedEntries)})
+	result, err := l.Search(ctx, Query{Kind: store.Bucket, Collections: []string{q.Bucket}, Text: q.Text, Limit: min(q.Limit, maxRankedEntries)})
 	if err != nil {
 		return nil, false, err
 	}

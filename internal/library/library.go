@@ -34,7 +34,7 @@ type Library struct {
 	reader   extract.Reader
 	rendered *lru.Cache[string, [][]byte]
 
-	indexes sync.Map // by shelf and name, each an *index
+	indexes sync.Map // by kind and name, each an *index
 	outage  outage
 
 	tending sync.Once

@@ -106,7 +106,7 @@ func (c *chain) writes() (names []string) {
 	for id := c.id; id < len(c.m.frames); id++ {
 		if made, ok := c.m.frames[id].(*call); ok && made.within(c) {
 			add(made.name, made.pass.path(), made.madeWrite(), made.unclear)
-		} else if r := c.m.relic(id); r != nil && (r.wrote || r.unclear) && r.each.within(c) {
+		} else if r := c.m.stub(id); r != nil && (r.wrote || r.unclear) && r.each.within(c) {
 			add(r.tool, r.path, r.wrote, r.unclear)
 		}
 	}

@@ -106,7 +106,7 @@ func (a *agent) speaksOfACall(reply *chat.Reply) bool {
 	if len(a.turns) > 1 || reply.Model == mockModel {
 		return false
 	}
-	for name := range a.kit().real {
+	for name := range a.toolTable().real {
 		if strings.Contains(reply.Text, name+"(") || strings.Contains(reply.Text, name) && strings.Contains(reply.Text, "{") {
 			return true
 		}

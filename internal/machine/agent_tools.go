@@ -41,19 +41,19 @@ func counts(name string) bool {
 	return !slices.Contains([]string{finishTool, readFileTool, knowledgeTool, skillTool, bucketTool}, name)
 }
 
-// A kit is a step's tools as its model sees them. It is the same on every pass.
-type kit struct {
+// A toolTable is a step's tools as its model sees them. It is the same on every pass.
+type toolTable struct {
 	offers []chat.Tool       // the bound tools, then finish
 	real   map[string]string // by the name that the model knows
 }
 
-func (a *agent) kit() *kit {
-	return remember(&a.chain.program.kits, a.step, func() *kit {
+func (a *agent) toolTable() *toolTable {
+	return remember(&a.chain.program.toolTables, a.step, func() *toolTable {
 		names := make([]string, len(a.grant))
 		for i, binding := range a.grant {
 			names[i] = binding.Tool
 		}
-		k := &kit{real: map[string]string{}}
+		k := &toolTable{real: map[string]string{}}
 		for i, name := range tool.ModelNames(names, ownTools) {
 			spec := a.chain.program.spec(names[i])
 			focus := a.chain.program.Focus
@@ -69,7 +69,7 @@ func (a *agent) kit() *kit {
 
 // offer returns the same tools in every turn, since a provider may bind its reasoning to them.
 func (a *agent) offer(messages []chat.Message) []chat.Tool {
-	offers := append(a.kit().offers, a.libraryOffers()...)
+	offers := append(a.toolTable().offers, a.libraryOffers()...)
 	if a.mayAsk() {
 		offers = append(offers, askOffer)
 	}
@@ -92,7 +92,7 @@ func (a *agent) offer(messages []chat.Message) []chat.Tool {
 func (a *agent) bar(offers []chat.Tool) []chat.Tool {
 	spent, repeated := a.counted >= a.step.Agent.MaxCalls, a.repeated()
 	if spent || repeated != "" {
-		offers = slices.Clone(offers) // the kit's are shared
+		offers = slices.Clone(offers) // the toolTable's are shared
 		for i, offer := range offers {
 			offers[i].Barred = !offer.Ends && (spent && counts(offer.Name) || offer.Name == repeated)
 		}
@@ -131,13 +131,13 @@ func (a *agent) mayAsk() bool {
 }
 
 func (a *agent) inOrder(wish chat.Call) bool {
-	name, bound := a.kit().real[wish.Name]
+	name, bound := a.toolTable().real[wish.Name]
 	return bound && a.chain.program.spec(name).InOrder
 }
 
 // open turns a model's wish into a call, and refuses it at once if it is not even well formed.
 func (a *agent) open(index int, wish chat.Call) {
-	name, bound := a.kit().real[wish.Name]
+	name, bound := a.toolTable().real[wish.Name]
 	own := wish.Name == readFileTool || a.offersLibrary(wish.Name) || wish.Name == askTool && a.mayAsk() || wish.Name == tellTool && a.m.start.ByHand
 	opened := &journal.CallOpened{Index: index, Tool: wish.Name}
 	arguments, broken := parseArguments(wish.Arguments)

@@ -9,9 +9,9 @@ import (
 	"pawl/internal/workflow"
 )
 
-// A relic stands for a frame of an item that has succeeded. Nothing takes such an item up again, so
-// the relic holds only what views and errors tell of it.
-type relic struct {
+// A stub stands for a frame of an item that has succeeded. Nothing takes such an item up again, so
+// the stub holds only what views and errors tell of it.
+type stub struct {
 	path, tool string // as Describe gives them
 	each       *pass  // the item's for_each
 
@@ -27,14 +27,14 @@ type relic struct {
 // The run goes on and is viewed as before, but Fork and Origin need a machine that was never compacted.
 func (m *Machine) Compact() {
 	const least, share = 2048, 32 // it reads all frames, so its pauses grow with the run
-	if len(m.frames) >= len(m.relics)+max(least, len(m.frames)/share) {
+	if len(m.frames) >= len(m.stubs)+max(least, len(m.frames)/share) {
 		m.compact()
 	}
 }
 
 // mustBeWhole stops a caller that would miss the writes of compacted items.
 func (m *Machine) mustBeWhole() {
-	if m.relics != nil {
+	if m.stubs != nil {
 		panic("the machine is compacted: this needs one from Load")
 	}
 }
@@ -51,9 +51,9 @@ func (m *Machine) compact() {
 			}
 		}
 	}
-	m.relics = append(m.relics, make([]*relic, len(m.frames)-len(m.relics))...)
+	m.stubs = append(m.stubs, make([]*stub, len(m.frames)-len(m.stubs))...)
 	var loops []*forEach
-	branches := map[*pass]*relic{} // the items of one for_each share theirs
+	branches := map[*pass]*stub{} // the items of one for_each share theirs
 	for id, f := range m.frames {
 		if f == nil {
 			continue
@@ -67,10 +67,10 @@ func (m *Machine) compact() {
 			continue
 		}
 		if f != item {
-			m.relics[id] = m.relicOf(f, each)
-		} else if m.relics[id] = branches[each]; m.relics[id] == nil {
-			branches[each] = m.relicOf(f, each)
-			m.relics[id] = branches[each]
+			m.stubs[id] = m.stubOf(f, each)
+		} else if m.stubs[id] = branches[each]; m.stubs[id] == nil {
+			branches[each] = m.stubOf(f, each)
+			m.stubs[id] = branches[each]
 		}
 		f.base().clearAlarm()
 		delete(m.gated, id)
@@ -101,13 +101,13 @@ func (n *node) item() (*chain, *pass) {
 
 func (n *node) compacted() bool { return n.m.frames[n.id] == nil }
 
-func (m *Machine) relicOf(f frame, each *pass) *relic {
-	r := &relic{each: each}
+func (m *Machine) stubOf(f frame, each *pass) *stub {
+	r := &stub{each: each}
 	r.path, r.tool = f.base().describe()
 	switch f := f.(type) {
 	case *call:
 		r.wrote, r.unclear = f.madeWrite(), f.unclear
-		if of := m.relic(f.pass.id); of != nil {
+		if of := m.stub(f.pass.id); of != nil {
 			r.path = of.path // so that they share its bytes
 		}
 	case *pass:
@@ -119,14 +119,14 @@ func (m *Machine) relicOf(f frame, each *pass) *relic {
 	return r
 }
 
-func (m *Machine) relic(id int) *relic {
-	if id < len(m.relics) {
-		return m.relics[id]
+func (m *Machine) stub(id int) *stub {
+	if id < len(m.stubs) {
+		return m.stubs[id]
 	}
 	return nil
 }
 
-func (r *relic) view() Step {
+func (r *stub) view() Step {
 	if r.unusual != nil {
 		return *r.unusual
 	}

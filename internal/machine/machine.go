@@ -61,9 +61,9 @@ type Machine struct {
 
 	start  *journal.RunStarted
 	root   *chain
-	frames []frame  // at the Seq of the event that opened each; nil at other events, and once it is compacted
-	relics []*relic // likewise, of those that are
-	open   []int    // the open requests, in order
+	frames []frame // at the Seq of the event that opened each; nil at other events, and once it is compacted
+	stubs  []*stub // likewise, of those that are
+	open   []int   // the open requests, in order
 	doubts []*request
 	passes int
 	meter

@@ -221,7 +221,7 @@ func mockReply(mock journal.ModelMock, seq int, a *agent) *chat.Reply {
 			call.Arguments = value.Format(wish.With)
 		}
 		if a != nil {
-			for name, real := range a.kit().real {
+			for name, real := range a.toolTable().real {
 				if real == wish.Tool {
 					call.Name = name
 				}

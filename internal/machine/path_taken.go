@@ -23,7 +23,7 @@ func (m *Machine) PathTaken(e journal.Event) string {
 	case ended.Rule > 0:
 		return fmt.Sprintf("rules/%d/next", ended.Rule-1)
 	}
-	if r := m.relic(e.Of); r != nil {
+	if r := m.stub(e.Of); r != nil {
 		return r.step.Kind().Onward()
 	}
 	return m.frame(e.Of).(*pass).step.Kind().Onward()

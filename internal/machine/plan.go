@@ -63,7 +63,7 @@ func (a *agent) readPlan(c *call) {
 		return
 	}
 	tools := map[string]*tool.Spec{}
-	for name, real := range a.kit().real {
+	for name, real := range a.toolTable().real {
 		tools[name] = a.chain.program.spec(real)
 	}
 	c.command(ReadPlan{ID: c.id, Arguments: c.current(), Tools: tools})

@@ -31,18 +31,18 @@ type Program struct {
 	plan  *plan
 
 	// Worked out on first use.
-	reading                          sync.Once
-	written                          tool.Sightings
-	index                            sync.Once
-	flows                            map[string]int // by tool name
-	flowSpecs                        []*tool.Spec
-	findDemos                        sync.Once
-	demos                            []string
-	findAsking                       sync.Once
-	asking                           bool
-	findPermits                      sync.Once
-	permits                          []Permit
-	graphs, orders, expansions, kits sync.Map
+	reading                                sync.Once
+	written                                tool.Sightings
+	index                                  sync.Once
+	flows                                  map[string]int // by tool name
+	flowSpecs                              []*tool.Spec
+	findDemos                              sync.Once
+	demos                                  []string
+	findAsking                             sync.Once
+	asking                                 bool
+	findPermits                            sync.Once
+	permits                                []Permit
+	graphs, orders, expansions, toolTables sync.Map
 }
 
 // Known says what this version of Pawl cannot carry out in a program that was read from its stored form.

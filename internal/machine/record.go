@@ -52,7 +52,7 @@ func Record(id string, program *Program, limits Limits, events []journal.Event) 
 			bases[a] = a.basis()
 		}
 		if isReply && a != nil {
-			mocks.Models[a.path()] = append(mocks.Models[a.path()], mockOf(&replied.Reply, a.kit().real, bases[a]))
+			mocks.Models[a.path()] = append(mocks.Models[a.path()], mockOf(&replied.Reply, a.toolTable().real, bases[a]))
 		} else if isReply {
 			mocks.Models["trigger"] = append(mocks.Models["trigger"], mockOf(&replied.Reply, nil, program.Workflow.Trigger.Responsibility))
 		}

@@ -184,7 +184,7 @@ func (m *Machine) steps(after, limit int, waits map[int]bool) (steps []Step, nex
 	steps = make([]Step, 0, min(limit, m.passes))
 	for id := min(after, len(m.frames)) + 1; id < len(m.frames); id++ {
 		p, _ := m.frames[id].(*pass)
-		switch r := m.relic(id); {
+		switch r := m.stub(id); {
 		case p == nil && (r == nil || r.step == nil):
 		case len(steps) == limit:
 			return steps, id - 1
@@ -298,7 +298,7 @@ func (m *Machine) Describe(e journal.Event) (step, tool string) {
 		if f := m.frame(id); f != nil {
 			return f.base().describe()
 		}
-		if r := m.relic(id); r != nil {
+		if r := m.stub(id); r != nil {
 			return r.path, r.tool
 		}
 	}

@@ -21,6 +21,7 @@ import (
 
 	"pawl/internal/chat"
 	"pawl/internal/fault"
+	"pawl/internal/value"
 )
 
 const (
@@ -203,10 +204,7 @@ func (m *model) explain(problem gjson.Result) string {
 // quote makes a provider's words fit a message. It redacts first: a cut key would not be found.
 func (m *model) quote(words string) string {
 	words = strings.Join(strings.Fields(m.secrets.Redact(words)), " ")
-	if len(words) > maxQuote {
-		words = words[:maxQuote] + "…"
-	}
-	return strings.ToValidUTF8(words, "")
+	return strings.ToValidUTF8(value.Shorten(words, maxQuote), "")
 }
 
 // lost says what it means that a request or its response did not get through.

@@ -12,10 +12,10 @@ import (
 
 const eventBudget = store.BudgetEvent
 
-// CeilingReached tells admins that a run waits at a ceiling. They hear once of each tab and limit.
-func (c *Courier) CeilingReached(run *store.Run, kind store.Queued, tab store.Tab, limit string) error {
+// CeilingReached tells admins that a run waits at a ceiling. They hear once of each counter and limit.
+func (c *Courier) CeilingReached(run *store.Run, kind store.Queued, counter store.Counter, limit string) error {
 	n := store.Notice{
-		ID: fmt.Sprintf("%.8x-%d-budget", sha256.Sum224([]byte(tab.Subject+limit)), tab.Day), Event: eventBudget, At: time.Now(),
+		ID: fmt.Sprintf("%.8x-%d-budget", sha256.Sum224([]byte(counter.Subject+limit)), counter.Day), Event: eventBudget, At: time.Now(),
 		Workflow: run.Workflow, Run: run.ID, Error: &journal.Error{Code: string(kind), Message: limit},
 	}
 	writes := c.route(n, []string{string(auth.Admin)})

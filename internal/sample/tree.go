@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -72,14 +73,7 @@ func nodeOf(key, reads, field string, v any) Node {
 	return n
 }
 
-func start(text string) string {
-	if text == "" {
-		return `""`
-	} else if len(text) <= shownText {
-		return text
-	}
-	return strings.ToValidUTF8(text[:shownText], "") + "…"
-}
+func start(text string) string { return cmp.Or(value.Shorten(text, shownText), `""`) }
 
 func count(n int, noun string) string {
 	if n == 1 {

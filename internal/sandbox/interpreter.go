@@ -15,6 +15,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"modernc.org/quickjs"
+
+	"pawl/internal/value"
 )
 
 //go:embed prelude.js
@@ -53,7 +55,7 @@ func newInterpreter(log func(string)) (*interpreter, error) {
 			if js.logged++; js.logged > maxLogLines {
 				line = fmt.Sprintf("(the log keeps only its first %d lines)", maxLogLines)
 			}
-			log(shorten(line))
+			log(value.Shorten(line, maxLineBytes))
 			return js.logged <= maxLogLines
 		}, false),
 	)
@@ -84,9 +86,9 @@ func (js *interpreter) run(r request, lines <-chan string) (string, *Error) {
 	}
 	thrown, ok := errors.AsType[*quickjs.Error](err)
 	if !ok {
-		return "", &Error{Cause: Crashed, Message: shorten(err.Error())}
+		return "", &Error{Cause: Crashed, Message: value.Shorten(err.Error(), maxLineBytes)}
 	}
-	failure := &Error{Cause: Thrown, Message: cmp.Or(shorten(strings.TrimPrefix(thrown.Error(), "Error: ")), "the code threw an error with no message")}
+	failure := &Error{Cause: Thrown, Message: cmp.Or(value.Shorten(strings.TrimPrefix(thrown.Error(), "Error: "), maxLineBytes), "the code threw an error with no message")}
 	switch internal := thrown.Name == "InternalError"; {
 	case internal && thrown.Message == "interrupted" && time.Since(began) >= r.Timeout:
 		failure = timedOut(r.Timeout)
@@ -137,13 +139,6 @@ func lineOf(stack, source string) int {
 		}
 	}
 	return 0
-}
-
-func shorten(line string) string {
-	if len(line) <= maxLineBytes {
-		return line
-	}
-	return strings.ToValidUTF8(line[:maxLineBytes], "") + "…"
 }
 
 func size(bytes int) string { return humanize.IBytes(uint64(bytes)) }

@@ -10,19 +10,19 @@ import (
 // Library keeps knowledge, buckets, skills and saved agents.
 type Library struct{ *database }
 
-// A Shelf is a kind of collection. Each has its own names.
-type Shelf string
+// A CollectionKind tells knowledge from buckets. Each has its own names.
+type CollectionKind string
 
-// The shelves.
+// The kinds.
 const (
-	Knowledge Shelf = "knowledge collection"
-	Bucket    Shelf = "bucket"
+	Knowledge CollectionKind = "knowledge collection"
+	Bucket    CollectionKind = "bucket"
 )
 
 // A Collection is a knowledge collection or a bucket.
 type Collection struct {
 	ID          string // differs from that of an earlier collection of the same name
-	Shelf       Shelf
+	Kind        CollectionKind
 	Name        string
 	Description string
 	Documents   int64
@@ -38,7 +38,7 @@ const collectionColumns = `id, kind, name, description, documents, passages, num
 func scanCollection(rows *sql.Rows) (*Collection, error) {
 	var c Collection
 	var header []byte
-	err := rows.Scan(&c.ID, &c.Shelf, &c.Name, &c.Description, &c.Documents, &c.Passages, &c.Numbered, &c.Model, &c.Below, moment{&c.UpdatedAt}, &header)
+	err := rows.Scan(&c.ID, &c.Kind, &c.Name, &c.Description, &c.Documents, &c.Passages, &c.Numbered, &c.Model, &c.Below, moment{&c.UpdatedAt}, &header)
 	if err == nil {
 		err = json.Unmarshal(header, &c.Header)
 	}
@@ -46,35 +46,35 @@ func scanCollection(rows *sql.Rows) (*Collection, error) {
 }
 
 // Collection finds a collection by its name.
-func (s *Library) Collection(ctx context.Context, shelf Shelf, name string) (*Collection, error) {
-	return one(ctx, s.reader, string(shelf)+" named "+name, scanCollection,
-		`SELECT `+collectionColumns+` FROM collections WHERE kind = $1 AND name = $2`, string(shelf), name)
+func (s *Library) Collection(ctx context.Context, kind CollectionKind, name string) (*Collection, error) {
+	return one(ctx, s.reader, string(kind)+" named "+name, scanCollection,
+		`SELECT `+collectionColumns+` FROM collections WHERE kind = $1 AND name = $2`, string(kind), name)
 }
 
-// Collections lists a shelf, in no order.
-func (s *Library) Collections(ctx context.Context, shelf Shelf) ([]*Collection, error) {
-	return all(ctx, s.reader, scanCollection, `SELECT `+collectionColumns+` FROM collections WHERE kind = $1`, string(shelf))
+// Collections lists those of a kind, in no order.
+func (s *Library) Collections(ctx context.Context, kind CollectionKind) ([]*Collection, error) {
+	return all(ctx, s.reader, scanCollection, `SELECT `+collectionColumns+` FROM collections WHERE kind = $1`, string(kind))
 }
 
 // PutCollection makes a collection, or changes its description if one is given. If was is given,
 // the stored one must still have its id and description, or be absent if was has no id.
-func (s *Library) PutCollection(shelf Shelf, name string, description *string, was *Collection, d AuditEntry) error {
+func (s *Library) PutCollection(kind CollectionKind, name string, description *string, was *Collection, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
-		now, stale := time.Now(), Stale("the "+string(shelf)+" "+name)
+		now, stale := time.Now(), Stale("the "+string(kind)+" "+name)
 		if was != nil && was.ID != "" {
 			return tx.require(ctx, stale, nil, `UPDATE collections SET description = COALESCE($1, description) WHERE id = $2 AND description = $3`,
 				description, was.ID, was.Description)
 		}
 		return tx.require(ctx, stale, nil, `INSERT INTO collections (`+collectionColumns+`) VALUES ($1, $2, $3, COALESCE($4, ''), 0, 0, 0, '', 0, $5, '[]')
 			ON CONFLICT (kind, name) DO UPDATE SET description = COALESCE($4, collections.description) WHERE $6`,
-			NewID(now), string(shelf), name, description, millis(now), was == nil)
+			NewID(now), string(kind), name, description, millis(now), was == nil)
 	})
 }
 
 // RemoveCollection deletes a collection with all that it holds, unless check refuses.
 func (s *Library) RemoveCollection(c *Collection, check func(*Collection) error, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
-		err := removeIf(ctx, tx, string(c.Shelf)+" named "+c.Name, scanCollection, check, `DELETE FROM collections WHERE id = $1 RETURNING `+collectionColumns, c.ID)
+		err := removeIf(ctx, tx, string(c.Kind)+" named "+c.Name, scanCollection, check, `DELETE FROM collections WHERE id = $1 RETURNING `+collectionColumns, c.ID)
 		if err == nil {
 			err = erase(ctx, tx, c.ID, 0, 1<<62)
 		}
@@ -85,7 +85,7 @@ func (s *Library) RemoveCollection(c *Collection, check func(*Collection) error,
 // hold reads a collection and keeps other writers from it until the commit, so that passages are
 // committed in the order of their numbers.
 func hold(ctx context.Context, tx *session, c *Collection) (*Collection, error) {
-	return one(ctx, tx, string(c.Shelf)+" named "+c.Name, scanCollection,
+	return one(ctx, tx, string(c.Kind)+" named "+c.Name, scanCollection,
 		`UPDATE collections SET updated_at = $1 WHERE id = $2 RETURNING `+collectionColumns, millis(time.Now()), c.ID)
 }
 

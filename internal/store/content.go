@@ -9,7 +9,10 @@ import (
 )
 
 // ContentID returns the id of a file or program: its hash, so that equal content is kept once.
-func ContentID(data []byte) string {
+func ContentID(data []byte) string { return Digest(data) }
+
+// Digest returns the hash that is stored as an id or an ETag.
+func Digest(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:16])
 }

@@ -95,7 +95,7 @@ func (s *Library) PutDocument(c *Collection, d Document, passages []Passage, ter
 		}
 		old, err := findDocument(ctx, tx, c, d.Name)
 		switch {
-		case err == nil && c.Shelf == Bucket:
+		case err == nil && c.Kind == Bucket:
 			return nil
 		case err == nil && d.OnlyNew:
 			err = fault.New(fault.Stale, "there is already a document called %s", d.Name)

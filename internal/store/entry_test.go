@@ -17,7 +17,7 @@ func byCall(key string) AuditEntry {
 
 func (t suite) TestChangesOfEntriesAreAtomicAcrossProcesses() {
 	first, second := t.open(), t.open()
-	c := t.shelve(first, Bucket, "state")
+	c := t.collection(first, Bucket, "state")
 	var added, fresh atomic.Int64
 	var writers sync.WaitGroup
 	for i := range 8 {
@@ -35,14 +35,14 @@ func (t suite) TestChangesOfEntriesAreAtomicAcrossProcesses() {
 		})
 	}
 	writers.Wait()
-	if held := t.shelve(first, Bucket, "state").Documents; added.Load() != 1 || fresh.Load() != 1 || held != 2 {
+	if held := t.collection(first, Bucket, "state").Documents; added.Load() != 1 || fresh.Load() != 1 || held != 2 {
 		t.Errorf("%d adds and %d puts found their key new, and the bucket holds %d", added.Load(), fresh.Load(), held)
 	}
 }
 
 func (t suite) TestARepeatedChangeGivesItsFirstResult() {
 	s := t.open()
-	c := t.shelve(s, Bucket, "state")
+	c := t.collection(s, Bucket, "state")
 	calls := []struct {
 		EntryChange
 		want Changed

@@ -15,6 +15,7 @@ import (
 	lite "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
+	"pawl/internal/delay"
 	"pawl/internal/fault"
 )
 
@@ -36,7 +37,7 @@ func Outwait(ctx context.Context, err error) bool {
 		return false
 	}
 	limit, patient := ctx.Value(patienceKey{}).(context.Context)
-	return patient && pause(limit, retry)
+	return patient && delay.Sleep(limit, retry)
 }
 
 // explain gives the driver's errors that callers can act on their meaning.

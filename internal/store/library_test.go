@@ -10,17 +10,17 @@ import (
 	"pawl/internal/fault"
 )
 
-func (t suite) shelve(s process, shelf Shelf, name string) *Collection {
+func (t suite) collection(s process, kind CollectionKind, name string) *Collection {
 	t.Helper()
-	t.ok(s.Library.PutCollection(shelf, name, nil, nil, AuditEntry{}))
-	c, err := s.Library.Collection(t.Context(), shelf, name)
+	t.ok(s.Library.PutCollection(kind, name, nil, nil, AuditEntry{}))
+	c, err := s.Library.Collection(t.Context(), kind, name)
 	t.ok(err)
 	return c
 }
 
 func (t suite) TestADocumentIsReplacedAndRemovedWhole() {
 	s := t.open()
-	c := t.shelve(s, Knowledge, "faq")
+	c := t.collection(s, Knowledge, "faq")
 	t.ok(s.Library.PutDocument(c, Document{Name: "a", At: time.Now()}, make([]Passage, rowsAtOnce+1), []byte("a"), AuditEntry{}))
 	t.ok(s.Library.PutDocument(c, Document{Name: "b", At: time.Now()}, []Passage{{Text: "b1"}, {Text: "b2"}}, []byte("b"), AuditEntry{}))
 	t.ok(s.Library.PutDocument(c, Document{Name: "a", At: time.Now()}, []Passage{{Text: "new"}}, []byte("new"), AuditEntry{}))
@@ -33,7 +33,7 @@ func (t suite) TestADocumentIsReplacedAndRemovedWhole() {
 			fmt.Fprint(&got, p.Number, ":", p.Document.Name, ":", p.Text, " ")
 		}
 		t.ok(s.Library.Terms(t.Context(), c.ID, 0, func(number int64, terms []byte) { fmt.Fprintf(&got, "%d=%s ", number, terms) }))
-		now := t.shelve(s, Knowledge, "faq")
+		now := t.collection(s, Knowledge, "faq")
 		if fmt.Fprint(&got, now.Documents, now.Passages); got.String() != want {
 			t.Errorf("got %q, want %q", &got, want)
 		}
@@ -50,7 +50,7 @@ func (t suite) TestADocumentIsReplacedAndRemovedWhole() {
 
 func (t suite) TestAnEntryLandsOnceFromAnyProcess() {
 	first, second := t.open(), t.open()
-	c := t.shelve(first, Bucket, "notes")
+	c := t.collection(first, Bucket, "notes")
 	var writers sync.WaitGroup
 	for _, s := range []process{first, second, first, second} {
 		writers.Go(func() {
@@ -67,14 +67,14 @@ func (t suite) TestAnEntryLandsOnceFromAnyProcess() {
 	t.ok(err)
 	entries, err := first.AuditEntries(t.Context(), AuditFilter{Action: "bucket", Limit: 99})
 	t.ok(err)
-	if len(odd) != 2 || odd[0].Text != "run-3" || odd[0].Document.Mark != 0xff || len(entries) != 5 || t.shelve(first, Bucket, "notes").Numbered != 5 {
+	if len(odd) != 2 || odd[0].Text != "run-3" || odd[0].Document.Mark != 0xff || len(entries) != 5 || t.collection(first, Bucket, "notes").Numbered != 5 {
 		t.Errorf("%+v, with %d audit entries", odd, len(entries))
 	}
 }
 
 func (t suite) TestVectorsAreOfOneModel() {
 	s := t.open()
-	c := t.shelve(s, Knowledge, "faq")
+	c := t.collection(s, Knowledge, "faq")
 	t.ok(s.Library.PutDocument(c, Document{Name: "a", At: time.Now()}, make([]Passage, 2), []byte{0}, AuditEntry{}))
 	put := func(c *Collection, model string, number int64) {
 		t.ok(s.Library.PutVectors(c, Embedding{model, number + 1}, []Passage{{Number: number}}, [][]byte{[]byte(model)}))
@@ -85,11 +85,11 @@ func (t suite) TestVectorsAreOfOneModel() {
 	}
 	put(c, "old", 0)
 	put(c, "too late", 0)
-	put(t.shelve(s, Knowledge, "faq"), "old", 1)
+	put(t.collection(s, Knowledge, "faq"), "old", 1)
 	if !slices.Equal(of("old"), []string{"old", "old"}) {
 		t.Errorf("got %v", of("old"))
 	}
-	if put(t.shelve(s, Knowledge, "faq"), "new", 0); of("old") != nil || !slices.Equal(of("new"), []string{"new"}) {
+	if put(t.collection(s, Knowledge, "faq"), "new", 0); of("old") != nil || !slices.Equal(of("new"), []string{"new"}) {
 		t.Errorf("got %v and %v", of("old"), of("new"))
 	}
 }

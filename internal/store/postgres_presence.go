@@ -12,6 +12,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"pawl/internal/delay"
 )
 
 // On Postgres an owner is alive while one session of its own holds an advisory lock. The server
@@ -65,7 +67,7 @@ func (d *Postgres) stayPresent(ctx context.Context, conn *pgx.Conn) {
 			d.attend(ctx, conn)
 			d.present.Store(false)
 		}
-		if !pause(ctx, retry) {
+		if !delay.Sleep(ctx, retry) {
 			return
 		}
 		d.rejoined.Store(new(time.Now()))
@@ -84,7 +86,7 @@ func (d *Postgres) attend(ctx context.Context, conn *pgx.Conn) {
 		_, err := conn.Exec(ctx, statement)
 		return err
 	}
-	for pause(ctx, heartbeat) {
+	for delay.Sleep(ctx, heartbeat) {
 		// Only a closed connection ends the presence; a refused eviction does not.
 		if err := ask(evict); conn.IsClosed() {
 			if pgconn.Timeout(err) {
@@ -94,16 +96,6 @@ func (d *Postgres) attend(ctx context.Context, conn *pgx.Conn) {
 		}
 	}
 	_ = ask(`SELECT pg_advisory_unlock_all()`) // the server takes a moment to notice a closed connection
-}
-
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 // Returned returns a channel that is closed when this process next has the database back after an outage.

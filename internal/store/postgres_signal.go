@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"pawl/internal/delay"
 )
 
 const (
@@ -32,7 +34,7 @@ func (d *Postgres) Tell(ctx context.Context, messages ...string) error {
 func (d *Postgres) Hear(listener func(message []byte)) { d.listener.Store(&listener) }
 
 func (d *Postgres) listen(ctx context.Context) {
-	for again := true; again; again = pause(ctx, retry) {
+	for again := true; again; again = delay.Sleep(ctx, retry) {
 		if conn, err := pgx.ConnectConfig(ctx, d.config); err == nil {
 			d.receive(ctx, conn)
 		}
@@ -76,7 +78,7 @@ func (d *Postgres) announce(ctx context.Context) {
 		select {
 		case <-d.wrote:
 			_ = d.Tell(context.Background(), "")
-			pause(ctx, signalPause)
+			delay.Sleep(ctx, signalPause)
 		case <-ctx.Done():
 		}
 	}

@@ -34,25 +34,25 @@ func (s Spend) Minus(o Spend) Spend {
 	return Spend{s.Count - o.Count, s.Tokens - o.Tokens, s.Cost - o.Cost}
 }
 
-// A Tab is one subject's spending on one day.
-type Tab struct {
+// A Counter holds one subject's spending on one day.
+type Counter struct {
 	Subject string
 	Day     Day
 }
 
-// ErrCeiling is the answer to a charge on a tab that has reached its ceiling.
+// ErrCeiling is the answer to a charge on a counter that has reached its ceiling.
 var ErrCeiling = errors.New("the ceiling is reached")
 
-// Charge adds an amount to a tab, unless that has reached the ceiling already.
-func (s *Spending) Charge(tab Tab, amount, ceiling Spend) error {
-	return s.writeAt(tab.Subject, func(ctx context.Context, tx *session) error { return charge(ctx, tx, tab, amount, ceiling) })
+// Charge adds an amount to a counter, unless that has reached the ceiling already.
+func (s *Spending) Charge(counter Counter, amount, ceiling Spend) error {
+	return s.writeAt(counter.Subject, func(ctx context.Context, tx *session) error { return charge(ctx, tx, counter, amount, ceiling) })
 }
 
-func charge(ctx context.Context, tx *session, tab Tab, amount, ceiling Spend) error {
+func charge(ctx context.Context, tx *session, counter Counter, amount, ceiling Spend) error {
 	return tx.require(ctx, ErrCeiling, nil, `INSERT INTO spending (subject, day, count, tokens, cost) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (subject, day) DO UPDATE SET count = spending.count + $3, tokens = spending.tokens + $4, cost = spending.cost + $5
 		WHERE (spending.count < $6 OR $6 = 0) AND (spending.tokens < $7 OR $7 = 0) AND (spending.cost < $8 OR $8 = 0)`,
-		tab.Subject, int64(tab.Day), amount.Count, amount.Tokens, amount.Cost, ceiling.Count, ceiling.Tokens, ceiling.Cost)
+		counter.Subject, int64(counter.Day), amount.Count, amount.Tokens, amount.Cost, ceiling.Count, ceiling.Tokens, ceiling.Cost)
 }
 
 // Reached reports whether a charge would be refused.
@@ -61,15 +61,15 @@ func (s Spend) Reached(ceiling Spend) bool {
 	return at(s.Count, ceiling.Count) || at(s.Tokens, ceiling.Tokens) || at(s.Cost, ceiling.Cost)
 }
 
-// Spent returns what is on a tab.
-func (s *Spending) Spent(ctx context.Context, tab Tab) (spent Spend, err error) {
+// Spent returns what is on a counter.
+func (s *Spending) Spent(ctx context.Context, counter Counter) (spent Spend, err error) {
 	err = s.reader.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&spent.Count, &spent.Tokens, &spent.Cost) },
-		`SELECT count, tokens, cost FROM spending WHERE subject = $1 AND day = $2`, tab.Subject, int64(tab.Day))
+		`SELECT count, tokens, cost FROM spending WHERE subject = $1 AND day = $2`, counter.Subject, int64(counter.Day))
 	return spent, err
 }
 
-// Waive counts one more on a tab of waivers, and makes a run that waits at a ceiling due.
-func (s *Spending) Waive(run *Run, waivers Tab, d AuditEntry) error {
+// Waive counts one more on a counter of waivers, and makes a run that waits at a ceiling due.
+func (s *Spending) Waive(run *Run, waivers Counter, d AuditEntry) error {
 	return s.audited(d, func(ctx context.Context, tx *session) error {
 		return cmp.Or(
 			tx.do(ctx, `UPDATE runs SET queued = '', wake_at = $3 WHERE id = $1 AND queued = $2`, run.ID, string(run.Queued), time.Now().UnixMilli()),

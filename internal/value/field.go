@@ -103,7 +103,7 @@ func (f *Field) option(text string) (any, error) {
 	case 1:
 		return like[0], nil
 	case 0:
-		return nil, fmt.Errorf("%s is not one of %s%s", Brief(text), shorten(strings.Join(f.Options, ", "), 400), Suggest(text, f.Options))
+		return nil, fmt.Errorf("%s is not one of %s%s", Brief(text), Shorten(strings.Join(f.Options, ", "), 400), Suggest(text, f.Options))
 	}
 	return nil, fmt.Errorf("%s is ambiguous: write exactly %s", Brief(text), strings.Join(like, " or "))
 }

@@ -215,16 +215,17 @@ func Format(v any) string {
 func Brief(v any) string {
 	switch v := v.(type) {
 	case string:
-		return strconv.Quote(shorten(v, 60))
+		return strconv.Quote(Shorten(v, 60))
 	case []any:
 		return "a list"
 	case map[string]any:
 		return "an object"
 	}
-	return shorten(Format(v), 60)
+	return Shorten(Format(v), 60)
 }
 
-func shorten(s string, limit int) string {
+// Shorten cuts a text of more than limit bytes at the end of a character, and adds an ellipsis.
+func Shorten(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}

@@ -202,9 +202,9 @@ func explain(problem jsonschema.ErrorKind) string {
 	}
 	switch k := problem.(type) {
 	case *kind.Enum:
-		return fmt.Sprintf("got %s, want one of %s", Brief(k.Got), shorten(string(Encode(k.Want)), 300))
+		return fmt.Sprintf("got %s, want one of %s", Brief(k.Got), Shorten(string(Encode(k.Want)), 300))
 	case *kind.Const:
-		return fmt.Sprintf("got %s, want %s", Brief(k.Got), shorten(string(Encode(k.Want)), 300))
+		return fmt.Sprintf("got %s, want %s", Brief(k.Got), Shorten(string(Encode(k.Want)), 300))
 	case *kind.Pattern:
 		return fmt.Sprintf("%s does not match %s", Brief(k.Got), oneLine(k.Want))
 	case *kind.Format:
@@ -229,7 +229,7 @@ func explain(problem jsonschema.ErrorKind) string {
 
 func exact(r *big.Rat) string {
 	places, _ := r.FloatPrec()
-	return shorten(r.FloatString(places), 60)
+	return Shorten(r.FloatString(places), 60)
 }
 
 func located(e *jsonschema.ValidationError, text string) string {
@@ -241,4 +241,4 @@ func located(e *jsonschema.ValidationError, text string) string {
 
 func place(path []string) string { return oneLine(strings.Join(path, ".")) }
 
-func oneLine(s string) string { return strings.Join(strings.Fields(shorten(s, 200)), " ") }
+func oneLine(s string) string { return strings.Join(strings.Fields(Shorten(s, 200)), " ") }

@@ -11,6 +11,7 @@ import (
 	"pawl/internal/api"
 	"pawl/internal/app"
 	"pawl/internal/cli/screen"
+	"pawl/internal/delay"
 	"pawl/internal/journal"
 	"pawl/internal/runner"
 	"pawl/internal/workflow"
@@ -53,25 +54,16 @@ func Show(ctx context.Context, client *api.Client, run string, s *screen.Screen,
 	b.working.Go(func() {
 		defer b.stop()
 		// Following ends with the run, which may be about to be resumed.
-		for client.Follow(ctx, app.EventsInput{ID: run, After: b.story.seq}, b.take) == nil && pause(ctx) {
+		for client.Follow(ctx, app.EventsInput{ID: run, After: b.story.seq}, b.take) == nil && delay.Sleep(ctx, beat) {
 			continue
 		}
 	})
 	b.working.Go(func() {
-		for pause(ctx) {
+		for delay.Sleep(ctx, beat) {
 			b.draw(true)
 		}
 	})
 	return b
-}
-
-func pause(ctx context.Context) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(beat):
-		return true
-	}
 }
 
 // Close prints what is left to print.

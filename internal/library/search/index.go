@@ -99,7 +99,7 @@ func Rank(indexes []*Index, q Query, limit int) []Hit {
 	}
 	add(byWords(indexes, q, depth))
 	add(byVector(indexes, q.Vector, depth))
-	best := podium{size: limit}
+	best := topHits{size: limit}
 	for hit, sum := range sums {
 		hit.Score = sum
 		best.offer(hit)
@@ -113,7 +113,7 @@ func byWords(indexes []*Index, q Query, limit int) []Hit {
 		passages, total = passages+float64(x.Len()), total+x.total
 	}
 	terms, weights := weigh(indexes, q, passages)
-	best, slope := podium{size: limit}, float32(k1*b*passages/total)
+	best, slope := topHits{size: limit}, float32(k1*b*passages/total)
 	for i, x := range indexes {
 		scores := make([]float32, x.Len())
 		for _, t := range terms {
@@ -167,13 +167,13 @@ var stopTerms = sync.OnceValue(func() []term {
 		of on or our please s should so that the their them there they this to was we what when where which who why with would you your`)
 })
 
-// A podium keeps the best hits in order. Among equals the newer passage wins.
-type podium struct {
+// topHits keeps the best hits in order. Among equals the newer passage wins.
+type topHits struct {
 	size int
 	hits []Hit
 }
 
-func (p *podium) offer(hit Hit) {
+func (p *topHits) offer(hit Hit) {
 	if len(p.hits) == p.size && hit.Score < p.hits[p.size-1].Score {
 		return
 	}

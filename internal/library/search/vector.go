@@ -103,7 +103,7 @@ func (v *vectors) near(query []byte) func(i int) bool {
 }
 
 func byVector(indexes []*Index, query []byte, limit int) []Hit {
-	best := podium{size: limit}
+	best := topHits{size: limit}
 	for at, x := range indexes {
 		v := &x.vectors
 		if len(v.values) == 0 || len(v.values[0]) != len(query) {

@@ -20,8 +20,8 @@ import (
 	"pawl/internal/value"
 )
 
-// A turn asks for a further page.
-type turn struct {
+// A pageRequest asks for a further page.
+type pageRequest struct {
 	query, json object
 	link        *url.URL
 }
@@ -29,7 +29,7 @@ type turn struct {
 // request makes a step's request, for each of its pages, and returns the last reply.
 func (c *call) request(e *env, s *step) (object, error) {
 	if s.Pages == nil {
-		reply, _, err := c.exchange(e, s, turn{})
+		reply, _, err := c.exchange(e, s, pageRequest{})
 		return reply, err
 	}
 	number, err := typed[json.Number](e, s.Pages.Limit, "a number")
@@ -38,7 +38,7 @@ func (c *call) request(e *env, s *step) (object, error) {
 	}
 	float, _ := number.Float64() // zero if there is none
 	limit, most, items := int(min(float, 1e9)), cmp.Or(s.Pages.Max, tool.DefaultPages), []any{}
-	for page, next := 1, (&turn{}); ; page++ {
+	for page, next := 1, (&pageRequest{}); ; page++ {
 		reply, from, err := c.exchange(e, s, *next)
 		if err != nil {
 			return nil, err
@@ -66,7 +66,7 @@ func (c *call) request(e *env, s *step) (object, error) {
 }
 
 // nextPage returns nil after the last one.
-func (c *call) nextPage(e *env, p *pages, from *url.URL) (*turn, error) {
+func (c *call) nextPage(e *env, p *pages, from *url.URL) (*pageRequest, error) {
 	holds, err := e.holds(p.While)
 	if !holds || err != nil {
 		return nil, err
@@ -80,13 +80,13 @@ func (c *call) nextPage(e *env, p *pages, from *url.URL) (*turn, error) {
 		if err != nil || c.baseOf(link) == nil {
 			return nil, fmt.Errorf("%s gave a next page that is not at the app's own address, so it is not read", c.file.Title)
 		}
-		return &turn{link: link}, nil
+		return &pageRequest{link: link}, nil
 	}
 	over, _ := next.(object)
 	if p.Query != nil {
-		return &turn{query: over}, nil
+		return &pageRequest{query: over}, nil
 	}
-	return &turn{json: over}, nil
+	return &pageRequest{json: over}, nil
 }
 
 func blank(v any) bool {
@@ -96,7 +96,7 @@ func blank(v any) bool {
 	return v == nil || v == any("")
 }
 
-func (c *call) build(e *env, s *step, next turn) (r rest.Request, err error) {
+func (c *call) build(e *env, s *step, next pageRequest) (r rest.Request, err error) {
 	r = rest.Request{Header: http.Header{}, Writes: c.changes(s), Key: c.made.Key + e.position, Chain: c.made.Chain, Credentials: c.headers, Keys: c.keys}
 	if c.way.OAuth != nil {
 		r.Tokens, r.TokenHeader = c.setup.Tokens, c.way.OAuth.Header
@@ -233,7 +233,7 @@ func (c *call) related(parts []any) (mediaType string, data []byte) {
 }
 
 // exchange makes one request, and returns its reply and where that came from.
-func (c *call) exchange(e *env, s *step, next turn) (reply object, from *url.URL, err error) {
+func (c *call) exchange(e *env, s *step, next pageRequest) (reply object, from *url.URL, err error) {
 	if c.requests++; c.requests > maxRequests {
 		return nil, nil, fmt.Errorf("one call makes at most %d requests: ask for less", maxRequests)
 	}

@@ -13,7 +13,7 @@ import (
 
 // addCall tells someone who may read a request how its call ended. Only a developer gets the error's
 // text, and the evidence from what approvers cannot see.
-func (s sight) addCall(request *Request, m *machine.Machine) {
+func (s viewScope) addCall(request *Request, m *machine.Machine) {
 	more, outcome := machine.CallOf(m, request.ID)
 	if s.as == machine.Developer {
 		request.Evidence = request.Evidence.With(more)

@@ -13,37 +13,37 @@ import (
 	"pawl/internal/value"
 )
 
-// A sight is what one caller may see of one run. All that a use case tells of a run passes through
+// A viewScope is what one caller may see of one run. All that a use case tells of a run passes through
 // one. Its methods copy what may be seen, and never strip what may not, so that a part which is added
 // to a run later stays hidden until it is named here.
-type sight struct {
+type viewScope struct {
 	caller *auth.Caller
 	as     machine.Viewer
 }
 
-// sightOf decides what a caller sees of a run. Someone who is neither a developer nor its starter sees
+// viewScopeOf decides what a caller sees of a run. Someone who is neither a developer nor its starter sees
 // only what belongs to the requests that they may answer, which may be none.
-func sightOf(caller *auth.Caller, run, starter string) sight {
+func viewScopeOf(caller *auth.Caller, run, starter string) viewScope {
 	switch caller = caller.In(run); {
 	case may(caller, inspectRuns):
-		return sight{caller, machine.Developer}
+		return viewScope{caller, machine.Developer}
 	case starter == caller.Name:
-		return sight{caller, machine.Starter}
+		return viewScope{caller, machine.Starter}
 	}
-	return sight{caller, machine.Approver}
+	return viewScope{caller, machine.Approver}
 }
 
 // visibleRun returns a run of which the caller may see anything. Any other does not exist, for them.
-func (a *core) visibleRun(ctx context.Context, id string) (sight, *store.Run, error) {
+func (a *core) visibleRun(ctx context.Context, id string) (viewScope, *store.Run, error) {
 	caller, err := authorize(ctx, readRuns, nil)
 	if err != nil {
-		return sight{}, nil, err
+		return viewScope{}, nil, err
 	}
 	run, err := a.store.Run(ctx, id)
 	if err != nil {
-		return sight{}, nil, err
+		return viewScope{}, nil, err
 	}
-	s := sightOf(caller, id, run.Starter)
+	s := viewScopeOf(caller, id, run.Starter)
 	visible, err := a.visible(ctx, s, id)
 	if err == nil && !visible {
 		err = fault.New(fault.NotFound, "there is no run %s", id)
@@ -51,7 +51,7 @@ func (a *core) visibleRun(ctx context.Context, id string) (sight, *store.Run, er
 	return s, run, err
 }
 
-func (a *core) visible(ctx context.Context, s sight, run string) (bool, error) {
+func (a *core) visible(ctx context.Context, s viewScope, run string) (bool, error) {
 	if s.as != machine.Approver {
 		return true, nil
 	}
@@ -59,7 +59,7 @@ func (a *core) visible(ctx context.Context, s sight, run string) (bool, error) {
 }
 
 // readVisible is Runner.Read, for a run of which the caller may see anything.
-func (a *core) readVisible(ctx context.Context, id string, see func(sight, *runner.Loaded) error) error {
+func (a *core) readVisible(ctx context.Context, id string, see func(viewScope, *runner.Loaded) error) error {
 	s, _, err := a.visibleRun(ctx, id)
 	if err != nil {
 		return err
@@ -68,13 +68,13 @@ func (a *core) readVisible(ctx context.Context, id string, see func(sight, *runn
 }
 
 // reads reports whether the caller may see the whole of a request.
-func (s sight) reads(r *journal.Request) bool {
+func (s viewScope) reads(r *journal.Request) bool {
 	return s.as == machine.Developer || s.caller.MayAnswer(r, "") == nil
 }
 
 // request returns as much of a request as the caller may see, and whether that is anything. A
 // starter learns for whom their run waits, but not with what.
-func (s sight) request(r *journal.Request) (journal.Request, bool) {
+func (s viewScope) request(r *journal.Request) (journal.Request, bool) {
 	if s.reads(r) {
 		return *r, true
 	}
@@ -98,7 +98,7 @@ func verdict(a journal.Answer) journal.Answer {
 }
 
 // requests returns the ids of the requests, open or closed, that the caller may read.
-func (s sight) requests(loaded *runner.Loaded) (ids []string) {
+func (s viewScope) requests(loaded *runner.Loaded) (ids []string) {
 	for r := range loaded.Machine.Requests() {
 		if s.reads(r) {
 			ids = append(ids, r.ID)
@@ -109,7 +109,7 @@ func (s sight) requests(loaded *runner.Loaded) (ids []string) {
 
 // fields returns the fields that the caller may see. An approver's are those behind their requests,
 // with the value of the latest.
-func (s sight) fields(loaded *runner.Loaded) []machine.Field {
+func (s viewScope) fields(loaded *runner.Loaded) []machine.Field {
 	if s.as != machine.Approver {
 		return loaded.Machine.Fields()
 	}
@@ -126,7 +126,7 @@ func (s sight) fields(loaded *runner.Loaded) []machine.Field {
 }
 
 // run returns a run as the caller may see it, but for an approver's fields.
-func (s sight) run(whole *machine.Run) *machine.Run {
+func (s viewScope) run(whole *machine.Run) *machine.Run {
 	if s.as == machine.Developer {
 		return whole
 	}
@@ -158,7 +158,7 @@ func (s sight) run(whole *machine.Run) *machine.Run {
 
 // view returns a run as the caller may see it. An approver's fields take reading its journal, so
 // for a large run they are left to be asked for.
-func (s sight) view(ctx context.Context, whole *machine.Run, from *runner.Runner) (*machine.Run, error) {
+func (s viewScope) view(ctx context.Context, whole *machine.Run, from *runner.Runner) (*machine.Run, error) {
 	run, err := withFirstTimes(ctx, s.run(whole), from)
 	if err != nil || s.as != machine.Approver || run.Cut.Fields != "" {
 		return run, err
@@ -170,7 +170,7 @@ func (s sight) view(ctx context.Context, whole *machine.Run, from *runner.Runner
 }
 
 // steps returns steps as the caller may see them. An approver sees none.
-func (s sight) steps(whole []machine.Step) []machine.Step {
+func (s viewScope) steps(whole []machine.Step) []machine.Step {
 	if s.as == machine.Developer {
 		return whole
 	}
@@ -187,7 +187,7 @@ func (s sight) steps(whole []machine.Step) []machine.Step {
 }
 
 // summary returns what a list may show of a run.
-func (s sight) summary(whole machine.Summary) machine.Summary {
+func (s viewScope) summary(whole machine.Summary) machine.Summary {
 	if s.as == machine.Developer {
 		return whole
 	}
@@ -201,7 +201,7 @@ func (s sight) summary(whole machine.Summary) machine.Summary {
 
 // files returns the run's files that the caller may download. For anyone but a developer, those are the
 // ones in a field or an argument that they see, and not all that a tool has returned.
-func (s sight) files(loaded *runner.Loaded) []value.Stored {
+func (s viewScope) files(loaded *runner.Loaded) []value.Stored {
 	var seen []any
 	if s.as == machine.Starter {
 		for _, write := range loaded.Machine.Started().Fields {

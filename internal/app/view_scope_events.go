@@ -8,7 +8,7 @@ import (
 
 // entries returns events as the caller may see them. One that they may not see keeps its place, as
 // a hidden one, so that every viewer counts a run's events alike and can take a stream up again.
-func (s sight) entries(whole []runner.Entry) []runner.Entry {
+func (s viewScope) entries(whole []runner.Entry) []runner.Entry {
 	if s.as == machine.Developer {
 		return whole
 	}
@@ -24,14 +24,14 @@ func (s sight) entries(whole []runner.Entry) []runner.Entry {
 }
 
 // update also keeps back what a model is saying, which may quote anything that it has read.
-func (s sight) update(whole runner.Update) (seen runner.Update, anything bool) {
+func (s viewScope) update(whole runner.Update) (seen runner.Update, anything bool) {
 	if s.as == machine.Developer {
 		return whole, true
 	}
 	return runner.Update{Entries: s.entries(whole.Entries)}, len(whole.Entries) > 0
 }
 
-func (s sight) body(e runner.Entry) journal.Body {
+func (s viewScope) body(e runner.Entry) journal.Body {
 	switch {
 	case e.Request != nil && s.reads(e.Request):
 		if opened, ok := e.Data.(*journal.RequestOpened); ok {
@@ -53,7 +53,7 @@ func (s sight) body(e runner.Entry) journal.Body {
 }
 
 // progress returns what a run's starter sees of an event, or nil.
-func (s sight) progress(e runner.Entry) journal.Body {
+func (s viewScope) progress(e runner.Entry) journal.Body {
 	switch b := e.Data.(type) {
 	case *journal.RunResumed, *journal.StepStarted, *journal.TimerFired, *journal.Told, *journal.RequestWithdrawn:
 		return b

@@ -27,9 +27,9 @@ const (
 	glance = 2 * time.Second
 )
 
-// A stay is a command's time with a run: it carries the run on, shows its progress and asks what
+// A runSession is a command's time with a run: it carries the run on, shows its progress and asks what
 // it asks.
-type stay struct {
+type runSession struct {
 	*env
 	wait       durationFlag
 	plans      bool               // draw plans even without a terminal
@@ -40,18 +40,18 @@ type stay struct {
 	nudge  chan struct{} // passed has grown
 }
 
-// on adds the flags of a stay to its command.
-func (s *stay) on(cmd *cobra.Command) *cobra.Command {
+// on adds the flags of a runSession to its command.
+func (s *runSession) on(cmd *cobra.Command) *cobra.Command {
 	s.nudge = make(chan struct{}, 1)
 	cmd.Flags().Var(&s.wait, "wait", "also stay this long for deadlines and for answers from elsewhere")
 	return cmd
 }
 
-func (s *stay) watched() bool { return s.log.Terminal() && !s.json }
+func (s *runSession) watched() bool { return s.log.Terminal() && !s.json }
 
 // first returns the Wait for the use case that sets the run going. To show progress, the command
 // needs the run's id at once.
-func (s *stay) first() app.Wait {
+func (s *runSession) first() app.Wait {
 	if s.watched() || s.plans {
 		return app.Wait{}
 	}
@@ -59,7 +59,7 @@ func (s *stay) first() app.Wait {
 }
 
 // with stays with a run for as long as it moves, prints it, and sets the exit status.
-func (s *stay) with(ctx context.Context, run *machine.Run) (err error) {
+func (s *runSession) with(ctx context.Context, run *machine.Run) (err error) {
 	id := run.ID
 	if s.first().For == 0 {
 		run, err = s.attend(ctx, run)
@@ -90,7 +90,7 @@ func (s *stay) with(ctx context.Context, run *machine.Run) (err error) {
 }
 
 // letGo returns an interrupted run as this process leaves it.
-func (s *stay) letGo(ctx context.Context, id string) (*machine.Run, error) {
+func (s *runSession) letGo(ctx context.Context, id string) (*machine.Run, error) {
 	s.note(screen.Warn("Interrupted."), " Any write under way is seen to its end; interrupt again to quit at once.")
 	if err := s.close(); err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func (s *stay) letGo(ctx context.Context, id string) (*machine.Run, error) {
 }
 
 // attend is carry, with progress on the screen and questions at the keyboard.
-func (s *stay) attend(ctx context.Context, run *machine.Run) (_ *machine.Run, err error) {
+func (s *runSession) attend(ctx context.Context, run *machine.Run) (_ *machine.Run, err error) {
 	client, err := s.client(ctx)
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func (s *stay) attend(ctx context.Context, run *machine.Run) (_ *machine.Run, er
 	return run, err
 }
 
-func (s *stay) carry(ctx context.Context, run *machine.Run) (_ *machine.Run, err error) {
+func (s *runSession) carry(ctx context.Context, run *machine.Run) (_ *machine.Run, err error) {
 	until := time.Now().Add(time.Duration(s.wait))
 	for queued := ""; err == nil && ctx.Err() == nil; {
 		if err = s.allRequests(ctx, run); err != nil {
@@ -144,7 +144,7 @@ func (s *stay) carry(ctx context.Context, run *machine.Run) (_ *machine.Run, err
 }
 
 // allRequests completes a waiting run's requests, where it takes all of them to know whether to stay.
-func (s *stay) allRequests(ctx context.Context, run *machine.Run) error {
+func (s *runSession) allRequests(ctx context.Context, run *machine.Run) error {
 	if run.Status != journal.Waiting || slices.ContainsFunc(run.Requests, s.toAsk) || !s.asks.Load() && len(run.Requests) > 0 {
 		return nil
 	}
@@ -155,12 +155,12 @@ func (s *stay) allRequests(ctx context.Context, run *machine.Run) error {
 	return client.AllRequests(ctx, run)
 }
 
-func (s *stay) toAsk(r journal.Request) bool {
+func (s *runSession) toAsk(r journal.Request) bool {
 	return s.asks.Load() && !r.Withheld && !s.hasPassed(r.ID)
 }
 
 // patience returns how much longer the run is worth staying with.
-func (s *stay) patience(run *machine.Run, until time.Time) time.Duration {
+func (s *runSession) patience(run *machine.Run, until time.Time) time.Duration {
 	wakesBy := func(t time.Time) bool { return !run.WakesAt.IsZero() && !run.WakesAt.After(t) }
 	switch {
 	case run.Status.Ended():
@@ -176,7 +176,7 @@ func (s *stay) patience(run *machine.Run, until time.Time) time.Duration {
 }
 
 // await carries the run until it rests with more events than after, the time is up, or a nudge comes.
-func (s *stay) await(ctx context.Context, id string, patience time.Duration, after int) (*machine.Run, error) {
+func (s *runSession) await(ctx context.Context, id string, patience time.Duration, after int) (*machine.Run, error) {
 	errNudged := errors.New("nudged")
 	waiting, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -195,7 +195,7 @@ func (s *stay) await(ctx context.Context, id string, patience time.Duration, aft
 }
 
 // passOver keeps a request from being asked, or from holding the command, any longer.
-func (s *stay) passOver(id string) {
+func (s *runSession) passOver(id string) {
 	s.passed.Store(id, true)
 	select {
 	case s.nudge <- struct{}{}:
@@ -203,7 +203,7 @@ func (s *stay) passOver(id string) {
 	}
 }
 
-func (s *stay) hasPassed(id string) bool {
+func (s *runSession) hasPassed(id string) bool {
 	_, passed := s.passed.Load(id)
 	return passed
 }
