@@ -1,5 +1,4 @@
-import { join } from "node:path";
-import { example, root } from "./build";
+import { example } from "./build";
 import { canvasOf } from "./canvas";
 import { dialogsOf, documentOf, sourceOf } from "./dialogs";
 import { expect, expectAccessible, phone, test } from "./harness";
@@ -114,7 +113,6 @@ test("the refund workflow is built from blank by clicking, tested, published, ap
     await expect(c.card("triage")).toContainText("Succeeded");
     await expect(page.getByRole("log", { name: "What has happened" })).toContainText(/Amount.*24\.90/);
     await expectAccessible(page);
-    if (process.env.PICTURE) await page.screenshot({ path: join(root, "docs/builder.png") });
     await press(page, "Approve");
     await expect(page.getByText("The mock has paid.")).toBeVisible();
     await expect(page.locator(".canvas-label", { hasText: "is refund" })).toHaveAttribute("data-taken", "true");
