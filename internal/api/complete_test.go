@@ -92,8 +92,8 @@ func BenchmarkComplete(b *testing.B) {
 	const path, text = `["steps", "step499", "with", "text"]`, "{{ rows[-1].cus"
 	body := typing(source, path, object{"workflow": "long", "before": text, "value": text + "tomer }}",
 		"edits": []any{object{"op": "set", "path": json.RawMessage(path), "value": text}}})
-	for _, size := range []int{1_000, 9_900_000} {
-		b.Run(fmt.Sprint("sample=", size), func(b *testing.B) {
+	for name, size := range map[string]int{"first": 1_000, "next": 1_000, "next,10MB": 9_900_000} {
+		b.Run("keystroke="+name, func(b *testing.B) {
 			s := newSite(b)
 			s.admin.publish("long", source)
 			row := object{"id": "A-1001", "customer": "Ada Lovelace", "amount": json.Number("19.90"), "note": strings.Repeat("x", 35)}
@@ -106,6 +106,9 @@ func BenchmarkComplete(b *testing.B) {
 			var in app.TypingInput
 			must(b, json.Unmarshal([]byte(body), &in))
 			for client := s.admin.client(); b.Loop(); {
+				if name == "first" { // in a text that the server has not seen
+					in.Source += "#"
+				}
 				_, err := api.CompleteExpression.Call(b.Context(), client, in)
 				must(b, err)
 			}

@@ -7,6 +7,10 @@ package app
 
 import (
 	"context"
+	"crypto/sha256"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"pawl/internal/config"
 	"pawl/internal/engine"
 	"pawl/internal/fault"
@@ -74,11 +78,13 @@ type core struct {
 	runner   *runner.Runner
 	library  *library.Library
 	writers  *writers
+	typed    *lru.Cache[[sha256.Size]byte, *checkedText]
 }
 
 // New returns the use cases of an engine, which stays the caller's to serve and to close.
 func New(e *engine.Engine) *App {
-	c := &core{e, identity.New(e.Store, e.Vault, e.Snapshot().Config.Server.OIDC), e.Store, e.Runner, e.Library, &writers{}}
+	typed, _ := lru.New[[sha256.Size]byte, *checkedText](keptTexts)
+	c := &core{e, identity.New(e.Store, e.Vault, e.Snapshot().Config.Server.OIDC), e.Store, e.Runner, e.Library, &writers{}, typed}
 	e.Hear = c.hear
 	return &App{Runs{c}, Chats{c}, Requests{c}, Allowances{c}, Workflows{c}, Builder{c}, Designs{c}, Library{c}, People{c}, Connections{c}, System{c}, Evaluations{c}, e, c.identity, c}
 }

@@ -2,11 +2,13 @@ package app
 
 import (
 	"context"
+	"crypto/sha256"
 	"time"
 
 	"pawl/internal/check"
 	"pawl/internal/expression"
 	"pawl/internal/sample"
+	"pawl/internal/value"
 	"pawl/internal/workflow"
 )
 
@@ -31,15 +33,13 @@ type Typing struct {
 
 // Complete lists what may be typed at a cursor, and evaluates a template with the draft's samples. It calls no tool.
 func (a Builder) Complete(ctx context.Context, in TypingInput) (*Typing, error) {
-	source, err := a.edited(ctx, in.PreviewInput)
+	text, err := a.typedIn(ctx, in.PreviewInput)
 	if err != nil {
 		return nil, err
 	}
-	doc := a.engine.Parse("", []byte(source))
-	checked, _ := a.engine.Check(ctx, doc)
-	site := checked.Report.SiteAt(in.Path)
+	site := text.report.SiteAt(in.Path)
 	site.Time = time.Now().UTC().Truncate(time.Second)
-	if err := a.giveSamples(ctx, site, doc.Workflow, in); err != nil {
+	if err := a.giveSamples(ctx, site, text.workflow, in); err != nil {
 		return nil, err
 	}
 	out := &Typing{Completion: site.Complete(in.Before, in.After)}
@@ -50,6 +50,40 @@ func (a Builder) Complete(ctx context.Context, in TypingInput) (*Typing, error) 
 		out.Readable = site.Readable()
 	}
 	return out, nil
+}
+
+// A checkedText is kept for a moment, since each keystroke asks about the same one.
+type checkedText struct {
+	workflow *workflow.Workflow
+	report   check.Report
+	at       time.Time
+}
+
+const (
+	keptTexts     = 8
+	keptTextBytes = 1 << 20
+	keptTextAge   = 30 * time.Second // a tool's schema may change meanwhile
+)
+
+func (a Builder) typedIn(ctx context.Context, in PreviewInput) (*checkedText, error) {
+	if _, err := authorize(ctx, editWorkflows, nil); err != nil {
+		return nil, err
+	}
+	key := sha256.Sum256(value.Encode(in))
+	if text, found := a.typed.Get(key); found && time.Since(text.at) < keptTextAge {
+		return text, nil
+	}
+	source, err := a.edited(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	doc := a.engine.Parse("", []byte(source))
+	checked, _ := a.engine.Check(ctx, doc)
+	text := &checkedText{doc.Workflow, checked.Report, time.Now()}
+	if len(source) <= keptTextBytes && ctx.Err() == nil { // a check that was cut short lacks tools
+		a.typed.Add(key, text)
+	}
+	return text, nil
 }
 
 // giveSamples gives a site's names their values. Samples are parts of runs, so they are for those who may read all runs.

@@ -1,5 +1,6 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { api, parseJSON, type Schema, toJSON } from "@/api";
 import { useBench } from "../bench/bench";
 import { useSample } from "../bench/sample";
@@ -10,22 +11,25 @@ export type Option = Schema<"ExpressionOption">;
 type Question = { before?: string; after?: string; value?: unknown; readable?: boolean };
 
 /** Returns a function that asks the server about an input. Only the server knows what can be read there, and its values. */
-export function useAsk(slot: Slot) {
+export function useAsk(slot: Slot, typing = false) {
   const { workflow, path, text } = useBench();
   const item = useSample().data?.item;
   // A slot's path has the part's name as it was.
-  const edits = text.edits.filter((edit) => edit.op !== "rename" || !same(edit.path, path));
+  const latest = { source: text.source, edits: text.edits.filter((edit) => edit.op !== "rename" || !same(edit.path, path)) };
+  // What is typed changes nothing that can be read there, and the server answers sooner about a text that it has seen.
+  const [held, hold] = useState<typeof latest>();
+  if (typing !== (held !== undefined)) hold(typing ? latest : undefined);
   return {
     /** The answers change with this, and with the question. Starting with "samples", it is read again when they change. */
     key: ["samples", "typing", workflow, slot.path, item !== undefined],
     ask: (question: Question, signal: AbortSignal) =>
-      api("POST /preview/complete", { body: { source: text.source, edits, workflow, item, path: [...slot.path], ...question } }, signal),
+      api("POST /preview/complete", { body: { ...(held ?? latest), workflow, item, path: [...slot.path], ...question } }, signal),
   };
 }
 
 /** Holds the server's last answer about an input, with the question that it is for. */
 export function useHelp(slot: Slot, question: Question, enabled: boolean) {
-  const { key, ask } = useAsk(slot);
+  const { key, ask } = useAsk(slot, question.before !== undefined);
   const now = toJSON(question);
   const [settled] = useDebouncedValue(now, 40);
   return useQuery({
