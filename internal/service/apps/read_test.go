@@ -14,9 +14,9 @@ import (
 	"pawl/internal/workflow/syntax"
 )
 
-// documented returns the example in docs/apps.md.
+// documented returns the example in docs/app-files.md.
 func documented(t *testing.T) string {
-	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "apps.md"))
+	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "app-files.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
