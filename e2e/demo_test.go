@@ -23,6 +23,8 @@ func TestEveryExampleHasTestsThatPass(t *testing.T) {
 		}
 	}
 	newProject(t).pawl("test", example("")).exits(0).says(" 0 failed")
+	const unconnected = " error [unknown-tool] the built-in service gmail is not set up" // for its trigger, and for its tool
+	newProject(t).pawl("check", example("labels/labels.yaml")).says(":12:26:"+unconnected, ":24:17:"+unconnected)
 }
 
 // demo starts one, and returns a desk at it and its refund, which waits for approval.

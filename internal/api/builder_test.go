@@ -67,6 +67,8 @@ func TestAnExampleSaysWhatThisServerLacks(t *testing.T) {
 	equal(t, "access", needs("access"), list("service mail ready", "group security missing"))
 	equal(t, "sales", needs("sales"), list("service mail ready", "service sql missing"))
 	equal(t, "search", needs("search"), list("service web missing"))
+	equal(t, "labels", needs("labels"), list("service gmail missing"))
+	equal(t, "papers", needs("papers"), list("service telegram missing", "knowledge papers missing"))
 	equal(t, "parcel", len(needs("parcel")), 0)
 	equal(t, "quote", needs("quote"), list("secret quotes missing"))
 	s.admin.ok("PUT /secrets/quotes", `{"value": "a long enough secret"}`)

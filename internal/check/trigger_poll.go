@@ -73,7 +73,11 @@ func (c *checker) offered(name string, at place) *signature {
 	if name == "" || c.setting.AnyTrigger {
 		return nil
 	} else if !slices.Contains(c.catalog.services, service) {
-		c.fail(at, "unknown-tool", "no service is named %s; %s", service, c.suggest(service, c.catalog.services, "connect its app under that name, and write SERVICE.EVENT"))
+		if slices.Contains(c.setting.BuiltIn, service) {
+			c.unknownService(service, at)
+		} else {
+			c.fail(at, "unknown-tool", "no service is named %s; %s", service, c.suggest(service, c.catalog.services, "connect its app under that name, and write SERVICE.EVENT"))
+		}
 		return nil
 	} else if !c.checkAccount(service, at) {
 		return nil

@@ -72,7 +72,7 @@ func (e *Engine) checkFor(ctx context.Context, doc *workflow.Document, t Trial) 
 	s := e.Acquire()
 	defer s.Release()
 	tools, shared := toolsOf{e.toolbox(s), doc.Workflow}, e.pinner(ctx)
-	setting := check.Setting{Library: shared, Catalog: tools, BuiltIn: configured.BuiltIn(), Models: s.Models.Names()}
+	setting := check.Setting{Library: shared, Catalog: tools, BuiltIn: configured.Known(), Models: s.Models.Names()}
 	if t.Mocks != nil {
 		setting.Catalog, setting.AnyModel = newStandIns(tools, t), len(t.Mocks.Models) > 0
 		setting.AnyBucket, setting.AnyTrigger, shared.mocked = true, true, t.Mocks.Knowledge

@@ -110,6 +110,9 @@ func namedBy(w *workflow.Workflow) (models []string, tools map[string][]string, 
 			tools[service] = append(tools[service], operation)
 		}
 	}
+	if w.Trigger.Via != "" {
+		use(w.Trigger.Via + ".send")
+	}
 	if use(cmp.Or(w.Trigger.On, w.Trigger.Action)); w.Trigger.Responsibility != "" {
 		models = append(models, config.DefaultModel)
 	}
