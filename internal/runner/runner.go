@@ -186,8 +186,8 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*Watcher, error) {
 	d.machine.Restored = run.Restored
 	d.observe = r.options.Observe(&Loaded{Run: &run, Program: program, Machine: d.machine})
 	// Nobody else can know of a new run, so only a key, write or receipt that may be refused makes its reads
-	// wait, and files, which are not there before its first commit.
-	if launch.Key == "" && launch.With == nil && launch.Receipt == nil && run.Files == nil {
+	// wait, and files, its own or its origin's, which are not there before its first commit.
+	if launch.Key == "" && launch.With == nil && launch.Receipt == nil && run.Files == nil && run.Origin == "" {
 		d.state.begin(running)
 	}
 	run.Files = nil // the hold has them until then
