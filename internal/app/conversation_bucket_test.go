@@ -100,3 +100,32 @@ func TestUsersShareOnlyTheBucketsThatTheirChatDoesNotWrite(t *testing.T) {
 	mentions(t, reply, false, "4711")
 	mentions(t, reply, true, "nine")
 }
+
+func TestDeletingAConversationDeletesWhatItsAgentsNotedForItsOwner(t *testing.T) {
+	c := newTalk(t, "", func(message string, r modeltest.Request) modeltest.Reply {
+		word := map[bool]string{true: "first", false: "second"}[strings.Contains(message, "First")]
+		if r.Turn() > 0 {
+			return modeltest.Say("Noted.")
+		}
+		return modeltest.Use("add_to_bucket", `{"bucket": "notes", "text": "`+word+` note"}`).And("bucket_add", `{"bucket": "notes", "value": "`+word+` value"}`).
+			And("add_to_bucket", `{"bucket": "drafts", "text": "`+word+` draft"}`).And("add_to_bucket", `{"bucket": "leads", "text": "`+word+` lead"}`)
+	})
+	withBuckets(t, c.site, "notes", "drafts", "leads")
+	c.Install("desk", `{name: desk, trigger: {type: chat}, steps: {
+		claim: {action: bucket.add, with: {bucket: notes, key: "{{ sender }}", value: "{{ message }} claim"}, next: answer},
+		answer: {agent: "Help {{ message }}.", tools: [bucket.add],
+			buckets: {notes: {write: true}, drafts: {write: true, key: "{{ conversation }}"}, leads: {write: true, shared: true, key: "{{ sender }}"}}}}}`)
+	c.replied(c.say("First"))
+	first := c.id
+	c.id = ""
+	c.replied(c.say("Second"))
+	apptest.OK(t, errorOf(c.Chats.Delete(c.user, app.Identified{ID: first})))
+	var left string
+	for _, bucket := range []string{"notes", "drafts", "leads"} {
+		entries, err := c.Library.Entries(c.Ctx, app.EntriesInput{Name: bucket})
+		apptest.OK(t, err)
+		left += string(value.Encode(entries))
+	}
+	mentions(t, left, false, "first note", "first value", "first draft")
+	mentions(t, left, true, "First claim", "first lead", "second note", "second value", "second draft")
+}

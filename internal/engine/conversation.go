@@ -238,11 +238,34 @@ func (c Chats) Delete(ctx context.Context, owner, id, by string) error {
 
 func (c Chats) removeRuns(ctx context.Context, runs []string, by string) error {
 	for _, run := range runs {
-		if err := c.stop(ctx, run, by); err != nil && fault.CodeOf(err) != fault.NotFound {
+		err := c.stop(ctx, run, by)
+		if err == nil {
+			err = c.removeNotes(ctx, run, by)
+		}
+		if err != nil && fault.CodeOf(err) != fault.NotFound {
 			return err
 		}
 	}
 	return c.engine.Store.RemoveRuns(runs)
+}
+
+// removeNotes must come before the run is removed, since only its journal says which entries they are.
+func (c Chats) removeNotes(ctx context.Context, run, by string) error {
+	loaded, err := c.engine.Runner.Load(ctx, run)
+	if err != nil {
+		return err
+	}
+	library := c.engine.Store.Library
+	for _, note := range loaded.Machine.Talk().Notes() {
+		bucket, err := library.Collection(ctx, store.Bucket, note.Bucket)
+		if err == nil {
+			err = library.RemoveDocument(bucket, note.Entry, store.AuditEntry{Actor: by, Action: "bucket.remove_item", Subject: note.Bucket, Detail: map[string]any{"run": run}})
+		}
+		if err != nil && fault.CodeOf(err) != fault.NotFound {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c Chats) stop(ctx context.Context, id, by string) error {

@@ -105,6 +105,34 @@ func (a *agent) heldKeys() (keys tool.Buckets, _ *journal.Error) {
 	return keys, nil
 }
 
+// A Note is a bucket's entry that an agent has written for the conversation or its owner alone.
+type Note struct{ Bucket, Entry string }
+
+// Notes returns those that the run has written, or may have.
+func (t *Talk) Notes() (notes []Note) {
+	t.m.mustBeWhole()
+	for _, f := range t.m.frames {
+		c, ok := f.(*call)
+		if !ok || c.name != entryTool && (c.spec == nil || !c.spec.Bucket || !c.writes) {
+			continue
+		}
+		a, byAgent := c.pass.work.(*agent)
+		bucket := tool.BucketOf(c.current())
+		if !byAgent || a.step.Agent.Buckets[bucket].Shared {
+			continue
+		}
+		key, _ := c.current()[tool.KeyParameter].(string)
+		entry := c.key()
+		if c.name == entryTool {
+			key, entry = a.keys[bucket].Key, journal.RequestID(t.m.id, c.id)
+		}
+		if key == t.owner() || key == t.Conversation() || strings.HasPrefix(key, a.ownKey("")) {
+			notes = append(notes, Note{bucket, entry})
+		}
+	}
+	return notes
+}
+
 // keepNulls puts back the arguments of an action that must not be left out for being null: a value to
 // store, and the key of a read, which is then refused and does not return all entries.
 func keepNulls(arguments map[string]any, with []workflow.Assignment, spec *tool.Spec) {
