@@ -49,13 +49,17 @@ func FromRun(r *machine.Recording, input map[string]any, program *machine.Progra
 	}
 	c.Mocks.Models, c.Mocks.Recorded = nil, false
 	for step, answers := range c.Mocks.Answers {
-		answers = slices.DeleteFunc(answers, func(a journal.AnswerMock) bool { return a.Tool != "" && a.Decision != journal.Approve })
+		answers = slices.DeleteFunc(answers, func(a journal.AnswerMock) bool {
+			return a.Tool != "" && (a.Decision == journal.Deny || a.Decision == journal.Expire)
+		})
 		for i, a := range answers {
 			if a.Tool != "" {
 				approved := map[string]any{}
 				maps.Copy(approved, a.When)
 				maps.Copy(approved, a.Arguments)
 				answers[i].When, answers[i].Arguments = withoutProse(approved), nil
+			} else { // a form is filled in the same way, whatever another model has put into it
+				answers[i].When = nil
 			}
 		}
 		c.Mocks.Answers[step] = answers

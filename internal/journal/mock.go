@@ -19,12 +19,22 @@ type Mocks struct {
 	Request *HookRequest                   `json:"request,omitempty"` // what request() gives
 	History []Memory                       `json:"history,omitempty"` // a chat's earlier exchanges
 	Seed    string                         `json:"seed,omitempty"`    // from which uuid() and code's random numbers follow
+	Run     RunMock                        `json:"run,omitzero"`
 
 	Knowledge map[string]string `json:"knowledge,omitempty"` // by collection: what any search of it finds
 
 	// Recorded mocks come from a run that is replayed. They stand only for the very same calls,
 	// and a write that has none is still commanded, for the replay to notice.
 	Recorded bool `json:"-"`
+}
+
+// A RunMock fixes the names and addresses that Pawl makes anew for each run.
+type RunMock struct {
+	ID        string                     `json:"id,omitempty"`
+	URL       string                     `json:"url,omitempty"`
+	Owner     string                     `json:"owner,omitempty"`     // of the conversation, where that is not the sender
+	Callbacks map[string]string          `json:"callbacks,omitempty"` // by event, or by event and place
+	Plans     map[string]Replies[string] `json:"plans,omitempty"`     // by step: the ids of the plans that its agent starts
 }
 
 // Replies is a list, which may be written as its one entry.
@@ -55,6 +65,8 @@ type ToolMock struct {
 	Error    string `json:"error,omitempty"`  // the service refuses
 	Status   int    `json:"status,omitempty"` // with Error: by this HTTP status
 	Lost     bool   `json:"lost,omitempty"`   // no reply comes, which on a write is a doubt
+	// IdempotencyKey, with Lost, is the key that the write was sent with, and that its verify reads.
+	IdempotencyKey string `json:"idempotency_key,omitempty"`
 	// BucketMark is that of a bucket's entries in Result. Without it they are external.
 	BucketMark *value.Mark `json:"bucket_mark,omitempty"`
 }
@@ -63,7 +75,7 @@ type ToolMock struct {
 func (m *ToolMock) UnmarshalJSON(data []byte) error {
 	type plain ToolMock
 	var result struct{ Status json.RawMessage } // one without an error is the result's own
-	if bytes.HasPrefix(data, []byte("{")) && string(data) != "{}" && strictly(data, (*plain)(m)) == nil &&
+	if bytes.HasPrefix(data, []byte("{")) && string(data) != "{}" && strictly(data, (*plain)(m)) == nil && (m.Lost || m.IdempotencyKey == "") &&
 		(m.Error != "" || json.Unmarshal(data, &result) == nil && result.Status == nil) {
 		return nil
 	}

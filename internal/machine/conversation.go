@@ -56,14 +56,16 @@ func (m *Machine) Talk() *Talk { return &m.talk }
 func (t *Talk) Conversation() string { return t.m.start.Chat.Conversation }
 
 // owner names whose conversation it is. A run that was started in no conversation is its sender's.
-func (t *Talk) owner() string { return cmp.Or(t.m.start.Chat.Owner, t.sender(), "run:"+t.m.id) }
+func (t *Talk) owner() string {
+	return cmp.Or(t.m.runMock().Owner, t.m.start.Chat.Owner, t.sender(), "run:"+t.m.shownID())
+}
 
 // handOn gives a chat that the run calls the run's own sender or conversation.
 func (t *Talk) handOn(field string) journal.Write {
 	if field == workflow.SenderField {
 		return journal.Write{Field: field, Value: cmp.Or(t.sender(), t.owner())}
 	}
-	return journal.Write{Field: field, Value: cmp.Or(t.own(field), t.m.id)}
+	return journal.Write{Field: field, Value: cmp.Or(t.own(field), t.m.shownID())}
 }
 
 func (t *Talk) sender() string { return cmp.Or(t.own(workflow.SenderField), t.m.starter()) }

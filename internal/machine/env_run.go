@@ -24,8 +24,15 @@ func (m *Machine) hookRequest() *journal.HookRequest {
 
 func (e env) Run() map[string]any {
 	m := e.at.m
-	return map[string]any{"id": m.id, "url": m.limits.RunsURL + m.id, "workflow": m.program.Workflow.Name}
+	return map[string]any{"id": m.shownID(), "url": m.shownURL(), "workflow": m.program.Workflow.Name}
 }
+
+func (m *Machine) runMock() journal.RunMock { return cmp.Or(m.start.Mocks, noMocks).Run }
+
+// shownID is the run's id wherever that becomes a value, which a saved test must be able to repeat.
+func (m *Machine) shownID() string { return cmp.Or(m.runMock().ID, m.id) }
+
+func (m *Machine) shownURL() string { return cmp.Or(m.runMock().URL, m.limits.RunsURL+m.shownID()) }
 
 // Seed names the evaluation by where it stands in the run.
 func (e env) Seed() string { return fmt.Sprintf("%s %q%s", e.at.m.seed(), e.place, e.at.position()) }

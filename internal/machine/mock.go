@@ -133,7 +133,7 @@ func (c *call) mock(arguments map[string]any) bool {
 	}
 	outcome.Files = value.StoredIn(nil, mock.Result) // the store gives a run none but its own
 	if c.writes {
-		c.emit(&journal.CallSent{Key: journal.RequestID(c.m.id, c.id), SendBy: c.m.now})
+		c.emit(&journal.CallSent{Key: cmp.Or(mock.IdempotencyKey, c.key()), SendBy: c.m.now})
 	}
 	c.since = c.halts()
 	c.returned(Outcome{Tool: outcome})

@@ -16,13 +16,14 @@ import (
 type plan struct {
 	*chain
 	starter  *agent
+	mockedID string     // by which the mocked replies of its agent know it
 	mark     value.Mark // of what the agent had read when it wrote the plan
 	reported bool       // the agent has been told how it ended
 }
 
 func (p *plan) running() bool { return !p.ended() }
 
-func (p *plan) name() string { return journal.RequestID(p.m.id, p.id) }
+func (p *plan) name() string { return cmp.Or(p.mockedID, journal.RequestID(p.m.id, p.id)) }
 
 func (a *agent) servePlan(c *call) {
 	if c.name == "plan.start" {
@@ -95,6 +96,9 @@ func (c *call) planRead(o Outcome) {
 
 func (a *agent) startPlan(c *call, e journal.Event, started *journal.BranchStarted) {
 	p := &plan{starter: a, mark: started.Mark}
+	if key, ids := forStep(a.m.runMock().Plans, a.path()); a.m.mocked["plan "+key] < len(ids) {
+		p.mockedID = ids[a.m.countMock("plan "+key)-1]
+	}
 	p.chain = &chain{
 		program: &Program{Workflow: started.Plan, outer: a.chain.program, plan: p},
 		first:   started.Plan.Steps[0],

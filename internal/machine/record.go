@@ -65,6 +65,7 @@ func Record(id string, program *Program, limits Limits, events []journal.Event) 
 		return nil, m.damaged()
 	}
 	mocks.Starter, mocks.Seed, mocks.Request = m.starter(), m.seed(), m.hookRequest()
+	mocks.Run = m.recordRun()
 	recording := &Recording{Run: m.View(), Start: new(*m.start), Mocks: mocks}
 	recording.Start.Chat, mocks.History = m.talk.Chat(), m.talk.history
 	waits := m.waits(journal.Root)
@@ -136,6 +137,9 @@ func (r *Recording) request(f *request, keep bool) {
 			mock.Arguments = changes(c.arguments, f.Arguments)
 		}
 	}
+	if f.Form != nil {
+		mock.When = f.offered
+	}
 	if f.Form != nil && f.Edits > 0 {
 		mock.Arguments = changes(f.offered, f.Arguments)
 		for _, input := range f.Form {
@@ -169,13 +173,22 @@ func (r *Recording) call(c *call, status journal.Status, overcome *setbacks) {
 	if earlier := overcome.refused[c]; earlier != nil {
 		r.Mocks.Tools[c.name] = append(r.Mocks.Tools[c.name], earlier...)
 	}
+	lost := journal.ToolMock{When: c.current(), Lost: true}
+	if overcome.lookups[c] > 0 {
+		lost.IdempotencyKey = c.sentAs
+	}
+	for range overcome.resent[c] {
+		path := c.pass.path()
+		r.Mocks.Tools[c.name] = append(r.Mocks.Tools[c.name], lost)
+		r.Mocks.Answers[path] = append(r.Mocks.Answers[path], journal.AnswerMock{Tool: c.name, Decision: journal.Retry, When: c.current()})
+	}
 	mock := journal.ToolMock{When: c.current(), Result: c.result}
 	if c.spec.Bucket && !c.writes {
 		mock.BucketMark = new(c.mark)
 	}
 	switch {
 	case c.doubt != nil, c.verified:
-		mock = journal.ToolMock{When: c.current(), Lost: true}
+		mock = lost
 	case status == journal.Failed && !overcome.kept[c.err]:
 		mock = c.failureMock()
 	case status != journal.Succeeded:

@@ -9,15 +9,18 @@ import (
 
 // setbacks keeps the failures that a recording must play again although they were overcome: those
 // of a branch that the same call, made again, took up. Without them that call would write anew.
+// And it counts the lost attempts that a verify looked for, since those reads are among the run's calls.
 type setbacks struct {
 	count   map[int]int // by frame, the failures since the last resume that are not kept yet
 	kept    map[*journal.Error]bool
 	refused map[*call][]journal.ToolMock
 	denied  map[*request]bool
+	lookups map[*call]int // the reads of a write's verify
+	resent  map[*call]int // those of them that another attempt followed
 }
 
 func newSetbacks() *setbacks {
-	return &setbacks{map[int]int{}, map[*journal.Error]bool{}, map[*call][]journal.ToolMock{}, map[*request]bool{}}
+	return &setbacks{map[int]int{}, map[*journal.Error]bool{}, map[*call][]journal.ToolMock{}, map[*request]bool{}, map[*call]int{}, map[*call]int{}}
 }
 
 // note takes an event before the machine does.
@@ -27,6 +30,14 @@ func (s *setbacks) note(m *Machine, e journal.Event, mocks *journal.Mocks, bases
 		clear(s.count)
 	case *journal.CallEnded, *journal.StepEnded:
 		s.count[e.Of]++
+	case *journal.CallOpened:
+		if write, ok := m.frame(e.Of).(*call); ok {
+			s.lookups[write]++
+		}
+	case *journal.CallSent:
+		if write, ok := m.frame(e.Of).(*call); ok && s.lookups[write] > 0 {
+			s.resent[write] = s.lookups[write]
+		}
 	case *journal.TimerSet:
 		if b.Retry != nil {
 			s.count[e.Of]++

@@ -171,18 +171,29 @@ func (n *node) standsAt(place journal.CallbackPlace) bool {
 
 // Callback returns the address at which a post becomes an event of this run.
 func (e env) Callback(event string) (string, error) {
-	m, forEvent := e.at.m, func(w *workflow.Wait) bool { return w.Event == event && event != "" }
-	if !m.program.waitsIn(m.program.Workflow.Steps, forEvent) {
+	if m := e.at.m; !m.program.waitsIn(m.program.Workflow.Steps, forEvent(event)) {
 		return "", fmt.Errorf("no step waits for the event %s, so a callback would lead nowhere", value.Brief(event))
 	} else if m.start.Secret == "" {
 		return "", errors.New("this run takes no callbacks")
 	}
-	place := journal.CallbackPlace{Item: e.at.itemPath()}
-	for name, c := range e.at.callsAround {
-		if c.program.waitsIn(c.graph.Steps(), forEvent) { // one that only hands the address out leaves it to whatever waits later
+	_, address := e.at.callback(event)
+	return address, nil
+}
+
+// callback returns the address that this frame hands out for an event, and its key among the mocks.
+func (n *node) callback(event string) (key, address string) {
+	m, place := n.m, journal.CallbackPlace{Item: n.itemPath()}
+	for name, c := range n.callsAround {
+		if c.program.waitsIn(c.graph.Steps(), forEvent(event)) { // one that only hands the address out leaves it to whatever waits later
 			place.Call = name
 			break
 		}
 	}
-	return m.limits.CallbacksURL + m.id + "/" + m.start.CallbackPath(event, place), nil
+	key = strings.TrimSuffix(event+"/"+strings.TrimSuffix(place.Item+place.Call, "."), "/")
+	mocked := m.runMock().Callbacks
+	return key, cmp.Or(mocked[key], mocked[event], m.limits.CallbacksURL+m.id+"/"+m.start.CallbackPath(event, place))
+}
+
+func forEvent(event string) func(*workflow.Wait) bool {
+	return func(w *workflow.Wait) bool { return w.Event == event && event != "" }
 }

@@ -124,6 +124,9 @@ func Read(file string, source []byte) (*Suite, error) {
 			own.History = shared.History
 		}
 		own.Starter, own.Seed = cmp.Or(own.Starter, shared.Starter), cmp.Or(own.Seed, shared.Seed)
+		if reflect.ValueOf(own.Run).IsZero() {
+			own.Run = shared.Run
+		}
 	}
 	return suite, nil
 }

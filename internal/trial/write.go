@@ -52,6 +52,12 @@ func Write(r *machine.Recording, input map[string]any, program *machine.Program)
 	if !strings.Contains(definition, "starter(") {
 		test.Mocks.Starter = ""
 	}
+	if !strings.Contains(definition, "run(") && len(program.Called) == 0 { // a called chat has the run's id as its conversation
+		test.Mocks.Run.ID, test.Mocks.Run.URL = "", ""
+	}
+	if !strings.Contains(definition, "bucket") {
+		test.Mocks.Run.Owner = ""
+	}
 	if !strings.Contains(definition, "request(") {
 		test.Mocks.Request = nil
 	}
