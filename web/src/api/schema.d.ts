@@ -3512,6 +3512,7 @@ export interface components {
                 [key: string]: string[];
             };
             request?: components["schemas"]["JournalHookRequest"];
+            run?: components["schemas"]["JournalRunMock"];
             seed?: string;
             starter?: string;
             tools?: {
@@ -3679,6 +3680,17 @@ export interface components {
             reason?: string;
             status: components["schemas"]["JournalStatus"];
         };
+        JournalRunMock: {
+            callbacks?: {
+                [key: string]: string;
+            };
+            id?: string;
+            owner?: string;
+            plans?: {
+                [key: string]: string[];
+            };
+            url?: string;
+        };
         JournalRunResumed: {
             by?: string;
         };
@@ -3759,6 +3771,7 @@ export interface components {
             declared?: boolean;
             echo?: boolean;
             error?: string;
+            idempotency_key?: string;
             lost?: boolean;
             result: unknown;
             status?: number;
