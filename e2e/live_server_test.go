@@ -63,7 +63,7 @@ func (p *project) llama(program, model string, args ...string) string {
 	if _, err := exec.LookPath(program); err != nil {
 		p.t.Fatalf("install llama.cpp, or set LLAMA_SERVER: %v", err)
 	}
-	address, source := freeHost(p.t), "--hf-repo"
+	address, source := fmt.Sprint("127.0.0.1:", servertest.Port(p.t)), "--hf-repo"
 	host, port, _ := net.SplitHostPort(address)
 	if strings.HasSuffix(model, ".gguf") {
 		source = "--model"
