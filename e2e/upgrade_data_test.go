@@ -9,19 +9,17 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-
-	"pawl/internal/testenv"
 )
 
-// The first release's binary wrote testdata/first-version*, which never change. The database is a
-// `pawl backup`. Each archive holds what a killed server left (its data folder, or a pg_dump of its
-// database) and a requester's token.
+// The first release's binary wrote testdata/first-version*, and the second's second-version*. They never
+// change. The database is a `pawl backup`. Each archive holds what a killed server left (its data folder,
+// or a pg_dump of its database), and what a requester had been given.
 
 // keptAge is how old the data is whenever a test opens it: its timers have passed, and the requests
 // with the default deadline are still open.
@@ -43,7 +41,7 @@ func (k *kept) unzip(name string) map[string][]byte {
 		files[file.Name], err = fs.ReadFile(archive, file.Name)
 		k.must(err)
 	}
-	k.token = string(files["token"])
+	k.token, k.visit = string(files["token"]), string(files["visit"])
 	return files
 }
 
@@ -80,35 +78,36 @@ func (k *kept) openDump(url string, files map[string][]byte) {
 }
 
 var (
-	tablePattern = regexp.MustCompile(`(?s)CREATE TABLE (\w+) \((.*?)\n\);`)
-	timeColumn   = regexp.MustCompile(`(?m)^ +(\w*(?:\bat|_at|since|_until)) +BIGINT`)
-	storedTime   = regexp.MustCompile(`(?m)^\w+ \d+ \d{13} |\d{4}-\d\d-\d\dT[\d:.]+Z`) // of an event, or in JSON
+	timeColumn = regexp.MustCompile(`(^at|_at|since|_until|_from)$`)
+	storedTime = regexp.MustCompile(`(?m)^\w+ \d+ \d{13} |\d{4}-\d\d-\d\dT[\d:.]+Z`) // of an event, or in JSON
+	withTimes  = []string{"events.data", "letters.data", "requests.data", "outbox.data", "runs.summary", "triggers.place", "allowances.data", "run_views.data"}
 )
 
-// formatOne returns the name and columns of each table of format 1.
-func formatOne(t testing.TB) [][]string {
-	schema, err := os.ReadFile(filepath.Join(testenv.Root(), "internal", "store", "migrations", "0001_schema.sql"))
-	if err != nil {
-		t.Fatal(err)
+// columns returns the type of each TABLE.COLUMN that is Pawl's own.
+func (k *kept) columns() map[string]string {
+	query := `SELECT t.name || '.' || c.name || ' ' || c.type FROM sqlite_master AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'`
+	if k.url != "" {
+		query = `SELECT table_name || '.' || column_name || ' ' || data_type FROM information_schema.columns WHERE table_schema = 'public'`
 	}
-	tables := tablePattern.FindAllStringSubmatch(string(schema), -1)
-	equal(t, "the tables that were found", len(tables), strings.Count(string(schema), "CREATE TABLE"))
-	return tables
+	types := map[string]string{}
+	for _, found := range k.texts(query) {
+		name, kind, _ := strings.Cut(strings.ToLower(found), " ")
+		if library, _, _ := strings.Cut(name, "_"); !slices.Contains([]string{"goose", "river", "sqlite"}, library) {
+			types[name] = kind
+		}
+	}
+	return types
 }
 
-func formatOneTables(t testing.TB) (names []string) {
-	for _, table := range formatOne(t) {
-		names = append(names, table[1])
-	}
-	return names
-}
-
-func (k *kept) count(tables []string) map[string]int {
+// rows counts those of each table.
+func (k *kept) rows() map[string]int {
 	rows := map[string]int{}
-	for _, table := range tables {
-		var n int
-		k.must(k.db.QueryRow(`SELECT COUNT(*) FROM ` + table).Scan(&n))
-		rows[table] = n
+	for name := range k.columns() {
+		if table, _, _ := strings.Cut(name, "."); rows[table] == 0 {
+			var n int
+			k.must(k.db.QueryRow(`SELECT COUNT(*) FROM ` + table).Scan(&n))
+			rows[table] = n
+		}
 	}
 	return rows
 }
@@ -119,11 +118,6 @@ func (k *kept) setClock(age time.Duration) time.Duration {
 	var written int64
 	k.must(k.db.QueryRow(`SELECT MAX(updated_at) FROM runs`).Scan(&written))
 	by := (time.Since(time.UnixMilli(written)) - age).Truncate(time.Second)
-	for _, table := range formatOne(k.t) {
-		for _, column := range timeColumn.FindAllStringSubmatch(table[2], -1) {
-			k.must(second(k.db.Exec(fmt.Sprintf(`UPDATE %s SET %s = %[2]s + $1`, table[1], column[1]), by.Milliseconds())))
-		}
-	}
 	shift := func(found string) string {
 		if at, err := time.Parse(time.RFC3339, found); err == nil {
 			return at.Add(by).Format(time.RFC3339Nano)
@@ -132,16 +126,27 @@ func (k *kept) setClock(age time.Duration) time.Duration {
 		at, _ := strconv.ParseInt(words[2], 10, 64)
 		return fmt.Sprintf("%s %s %d ", words[0], words[1], at+by.Milliseconds())
 	}
-	for table, column := range map[string]string{"events": "data", "letters": "data", "requests": "data", "outbox": "data", "runs": "summary", "triggers": "place"} {
-		for _, old := range k.texts(`SELECT ` + column + ` FROM ` + table) {
-			args := []any{storedTime.ReplaceAllStringFunc(old, shift), old}
-			if column == "data" {
-				args = []any{[]byte(args[0].(string)), []byte(old)}
-			}
-			k.must(second(k.db.Exec(fmt.Sprintf(`UPDATE %s SET %s = $1 WHERE %[2]s = $2`, table, column), args...)))
+	for name, kind := range k.columns() {
+		switch table, column, _ := strings.Cut(name, "."); {
+		case slices.Contains(withTimes, name):
+			k.replace(table, column, storedTime, shift)
+		case kind == "bigint" && timeColumn.MatchString(column) && table != "renames": // those are compared with ids, which stay
+			k.must(second(k.db.Exec(fmt.Sprintf(`UPDATE %s SET %s = %[2]s + $1`, table, column), by.Milliseconds())))
 		}
 	}
 	return by
+}
+
+// replace changes each match of a pattern in a column.
+func (k *kept) replace(table, column string, pattern *regexp.Regexp, with func(string) string) {
+	binary := k.columns()[table+"."+column] == "bytea"
+	for _, old := range k.texts(`SELECT ` + column + ` FROM ` + table) {
+		args := []any{pattern.ReplaceAllStringFunc(old, with), old}
+		if binary {
+			args = []any{[]byte(args[0].(string)), []byte(old)}
+		}
+		k.must(second(k.db.Exec(fmt.Sprintf(`UPDATE %s SET %s = $1 WHERE %[2]s = $2`, table, column), args...)))
+	}
 }
 
 func (k *kept) texts(query string) (texts []string) {

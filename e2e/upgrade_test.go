@@ -18,7 +18,7 @@ import (
 )
 
 // A keptRun is what is expected of the run of the workflow of that name. `pawl pull` shows its steps.
-// Each run has made one write, and filled a field, before it came to them.
+// Most have made one write before they came to them, and those of format 1 have filled a field.
 type keptRun struct {
 	name   string
 	status journal.Status
@@ -81,17 +81,7 @@ func TestTheFirstVersionsPostgresDatabaseOpensWhole(t *testing.T) {
 
 func (k *kept) opensWhole() {
 	t := k.t
-	tables := formatOneTables(t)
-	before := k.count(tables)
-	for _, table := range tables {
-		if before[table] == 0 {
-			t.Errorf("the table %s has no row", table)
-		}
-	}
-	k.pawl("workflows").exits(0).says("tick", "refunds")
-	equal(t, "the rows after the upgrade", k.count(tables), before)
-	k.prune() // what the runs need is to outlast that
-
+	k.keepsEveryRow()
 	k.pawl("knowledge", "search", "handbook", "money").exits(0).says("five days") // by its vector alone
 	k.pawl("bucket", "search", "notes", "toaster").exits(0).says("Wants a toaster.")
 	k.pawl("skill", "show", "refunds", "SKILL.md").exits(0).says("never more than 500")
@@ -119,6 +109,22 @@ func (k *kept) opensWhole() {
 	equal(t, "the run of a repeated post", k.post(h), runs["hook"].ID)
 }
 
+// keepsEveryRow lets Pawl open the data, which must have rows in every table.
+func (k *kept) keepsEveryRow() {
+	before := k.rows()
+	if before["home"] > 0 { // it would make this copy a restored database, and is written anew
+		k.must(second(k.db.Exec(`DELETE FROM home`)))
+	}
+	k.pawl("workflows").exits(0).says("refunds")
+	after := k.rows()
+	for table, n := range before {
+		if n == 0 || after[table] != n {
+			k.t.Errorf("the table %s had %d rows, and has %d after the upgrade", table, n, after[table])
+		}
+	}
+	k.prune() // what the runs need is to outlast that
+}
+
 // prune deletes the files and programs that nothing is known to use.
 func (k *kept) prune() {
 	open, where := store.OpenPostgres, k.url
@@ -131,58 +137,79 @@ func (k *kept) prune() {
 	k.must(s.Close())
 }
 
-// finishRuns serves the data, sees each run to its end, and checks that every payment is made once.
+// finishRuns serves format 1's data, sees each run to its end, and checks that every payment is made once.
 func (k *kept) finishRuns(cases []keptRun) (*host, map[string]*machine.Run) {
-	t := k.t
-	runs, want := map[string]*machine.Run{}, []string{"today"}
+	runs := k.find(cases)
+	k.pawl("knowledge", "search", "handbook", "parcel").exits(0).says("within 30 days")
+	h := k.serve()
+	h.finishAll(cases, runs)
+	for name, run := range runs {
+		equal(k.t, "the field of "+name, value.Format(run.Fields["sum"]), "9007199254740993.1")
+	}
+	k.run(0, "run", "pay", "--set", "for=today")
+	h.stderr.expect(k.t, "workflow=tick")
+	k.paidOnce(cases, "today")
+	return h, runs
+}
+
+// find returns the newest run of each workflow, which must be as it was left.
+func (k *kept) find(cases []keptRun) map[string]*machine.Run {
+	runs := map[string]*machine.Run{}
 	for _, c := range cases {
 		var id string
-		k.must(k.db.QueryRow(`SELECT id FROM runs WHERE workflow = $1`, c.name).Scan(&id))
+		k.must(k.db.QueryRow(`SELECT MAX(id) FROM runs WHERE workflow = $1`, c.name).Scan(&id))
 		run := k.run(0, "status", id)
 		var asks []string
 		for _, r := range run.Requests {
 			asks = append(asks, string(r.Kind))
 		}
 		slices.Sort(asks)
-		equal(t, "what "+c.name+" asks", strings.Join(asks, " "), c.asks)
-		equal(t, "the status of "+c.name, run.Status, c.status)
-		runs[c.name], want = run, append(want, strings.Fields(c.pays)...)
+		equal(k.t, "what "+c.name+" asks", strings.Join(asks, " "), c.asks)
+		equal(k.t, "the status of "+c.name, run.Status, c.status)
+		runs[c.name] = run
 	}
-	k.pawl("knowledge", "search", "handbook", "parcel").exits(0).says("within 30 days")
+	return runs
+}
 
+func (k *kept) serve() *host {
 	h := k.host()
 	response, err := http.Post(h.URL+api.Prefix+"/session", "application/json", strings.NewReader(`{"name": "admin", "password": "a long password"}`))
 	h.must(err)
 	h.must(response.Body.Close())
-	equal(t, "signing in with the old password", response.StatusCode, http.StatusOK)
+	equal(k.t, "signing in with the old password", response.StatusCode, http.StatusOK)
 	h.admin = api.Remote(h.URL, strings.TrimSpace(k.pawl("token", "create", "--user", "admin").exits(0).stdout.String()))
-	signer := api.Remote(h.URL, h.token("second", auth.Approver))
+	return h
+}
 
+func (h *host) finishAll(cases []keptRun, runs map[string]*machine.Run) {
+	signer := api.Remote(h.URL, h.token("second", auth.Approver))
 	for _, c := range cases {
 		if c.status.Ended() {
-			_, err := api.Resume.Call(t.Context(), h.admin, app.ResumeInput{ID: runs[c.name].ID, Wait: app.Wait{For: value.Duration(time.Second)}})
+			_, err := api.Resume.Call(h.t.Context(), h.admin, app.ResumeInput{ID: runs[c.name].ID, Wait: app.Wait{For: value.Duration(time.Second)}})
 			h.must(err)
 		}
 		run := h.finish(runs[c.name], signer)
-		equal(t, "the end of "+c.name, []any{run.Status, run.Error}, []any{journal.Succeeded, nil})
-		equal(t, "the field of "+c.name, value.Format(run.Fields["sum"]), "9007199254740993.1")
+		equal(h.t, "the end of "+c.name, []any{run.Status, run.Error}, []any{journal.Succeeded, nil})
 	}
-	k.run(0, "run", "pay", "--set", "for=today")
-	h.stderr.expect(t, "workflow=tick")
+}
 
+// paidOnce requires that the bank has had the runs' payments and some others, and nothing more.
+func (k *kept) paidOnce(cases []keptRun, want ...string) {
+	for _, c := range cases {
+		want = append(want, strings.Fields(c.pays)...)
+	}
 	var paid []string
 	for _, call := range k.bank.Calls("pay") {
 		paid = append(paid, value.Format(call.Arguments["for"]))
-		equal(t, "the secret", call.Header.Get("Authorization"), keptSecret)
+		equal(k.t, "the secret", call.Header.Get("Authorization"), keptSecret)
 		if amount, given := call.Arguments["amount"]; given {
-			equal(t, "the amount", value.Format(amount), "9007199254740993")
+			equal(k.t, "the amount", value.Format(amount), "9007199254740993")
 		}
 	}
 	slices.Sort(paid)
 	slices.Sort(want)
-	equal(t, "the payments", paid, want)
-	equal(t, "the repeats of the doubted write", len(k.bank.Calls("send")), 0)
-	return h, runs
+	equal(k.t, "the payments", paid, want)
+	equal(k.t, "the repeats of the doubted write", len(k.bank.Calls("send")), 0)
 }
 
 // look brings a run up to date, once it rests.

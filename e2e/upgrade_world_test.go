@@ -22,7 +22,7 @@ const (
 	endOfLedger = "the end of the ledger"
 )
 
-// A kept project is the world around data that the first release wrote.
+// A kept project is the world around data that a release wrote.
 type kept struct {
 	*project
 	bank    *mcptest.Server
@@ -32,6 +32,7 @@ type kept struct {
 	db    *sql.DB
 	url   string // empty on SQLite
 	token string // the requester rita's, from back then
+	visit string // the path of the page that a form's visitor was sent to
 }
 
 func newKept(t *testing.T) *kept {
@@ -67,6 +68,8 @@ func keptModel(r modeltest.Request) modeltest.Reply {
 	switch turn := r.Turn(); {
 	case r.Offers("ask_user") && turn == 1:
 		return pay("question")
+	case is("CHAT") && turn == 0 && !is("Thanks"):
+		return modeltest.Use("bank_pay", `{"for": "chat"}`)
 	case is("TOOLS") && turn == 2:
 		return pay("tools")
 	case is("SHORTEN") && turn == 2:
