@@ -43,13 +43,14 @@ func TestClientScenarios(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// With the exceptions, a scenario by itself is judged as in the suite: by its checks, not by how its client exits.
 	run := func(args ...string) (string, error) {
-		cmd := exec.CommandContext(t.Context(), node(t), append([]string{suite, "client", "--command", `"` + self + `"`, "--timeout", "180000"}, args...)...)
+		cmd := exec.CommandContext(t.Context(), node(t), append([]string{suite, "client", "--command", `"` + self + `"`, "--timeout", "180000", "--expected-failures", "exceptions.yaml"}, args...)...)
 		cmd.Env = append(os.Environ(), "PAWL_CONFORMANCE_DIR="+t.TempDir())
 		output, err := cmd.CombinedOutput()
 		return string(output), err
 	}
-	output, err := run("--suite", "all", "--expected-failures", "exceptions.yaml")
+	output, err := run("--suite", "all")
 	_, summary, summed := strings.Cut(output, "SUITE SUMMARY")
 	// The suite runs all scenarios at once. On a busy machine its servers then mistime a pause or drop a
 	// connection, so one that fails there must pass by itself.
