@@ -31,7 +31,7 @@ type ChatInput struct {
 
 // Send starts the run of a message.
 func (a Chats) Send(ctx context.Context, in ChatInput) (*machine.Run, error) {
-	caller, stored, err := a.toStart(ctx, in.Name, in.Test)
+	caller, stored, err := a.findWorkflow(ctx, starting(in.Test), in.Name)
 	if err != nil {
 		return nil, err
 	}

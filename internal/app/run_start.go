@@ -54,7 +54,7 @@ type RunWorkflowInput struct {
 
 // RunWorkflow starts a run of a workflow's published version, or a test run of its draft.
 func (a Runs) RunWorkflow(ctx context.Context, in RunWorkflowInput) (*machine.Run, error) {
-	caller, stored, err := a.toStart(ctx, in.Name, in.Test)
+	caller, stored, err := a.findWorkflow(ctx, starting(in.Test), in.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -11,32 +11,32 @@ import (
 // noWorkflow reads as the store's error does for a name that nothing has.
 func noWorkflow(name string) error { return fault.New(fault.NotFound, "there is no workflow %s", name) }
 
-// findPublished finds a workflow, and authorizes an action on its published version.
-func (a *core) findPublished(ctx context.Context, act action, name string) (*auth.Caller, *store.Workflow, error) {
+// findWorkflow checks only the caller's roles. A start goes on to authorizePublished under once, so that
+// a repeat gets its run even if that start would now be refused.
+func (a *core) findWorkflow(ctx context.Context, act action, name string) (*auth.Caller, *store.Workflow, error) {
 	caller, err := authorize(ctx, act, nil)
 	if err != nil {
 		return nil, nil, err
 	}
 	stored, err := a.store.Workflows.Get(ctx, name, may(caller, editWorkflows))
+	return caller, stored, err
+}
+
+// findPublished is findWorkflow and authorizePublished.
+func (a *core) findPublished(ctx context.Context, act action, name string) (*auth.Caller, *store.Workflow, error) {
+	caller, stored, err := a.findWorkflow(ctx, act, name)
 	if err == nil {
 		err = a.authorizePublished(ctx, act, name, stored)
 	}
 	return caller, stored, err
 }
 
-// toStart finds a workflow for a start, or for a test run of its draft. It checks only the caller's roles,
-// so that a repeat gets its run even if that start would now be refused.
-func (a *core) toStart(ctx context.Context, name string, test bool) (*auth.Caller, *store.Workflow, error) {
-	act := startWorkflow
+// starting returns the action of a start, or of a test run of a draft.
+func starting(test bool) action {
 	if test {
-		act = runAnything
+		return runAnything
 	}
-	caller, err := authorize(ctx, act, nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	stored, err := a.store.Workflows.Get(ctx, name, may(caller, editWorkflows))
-	return caller, stored, err
+	return startWorkflow
 }
 
 // authorizePublished authorizes an action on a workflow's published version, which the caller has called name.

@@ -66,7 +66,6 @@ type Message struct {
 	// Delivery, if set, makes the owner's later messages with the same one get the first one's run.
 	Delivery string
 	Receipt  *store.Receipt
-	With     []store.Write // committed with the run
 }
 
 // Said is an earlier exchange that a caller has kept.
@@ -107,7 +106,7 @@ func (c Chats) Send(ctx context.Context, to Partner, m Message) (_ *Sent, err er
 	}
 	launch.Start.Filter, launch.Start.Chat = true, journal.Chat{Conversation: conversation.ID, Owner: m.Owner, History: remembered(m.History, w.Trigger.History)}
 	setField(&launch.Start, workflow.ConversationField, conversation.ID)
-	launch.With, launch.Receipt = append([]store.Write{conversation.Add(m.Sole || m.Conversation == "")}, m.With...), m.Receipt
+	launch.With, launch.Receipt = []store.Write{conversation.Add(m.Sole || m.Conversation == "")}, m.Receipt
 	if m.Delivery != "" {
 		launch.Key = trigger.Key(conversation.Workflow, "chat", m.Owner, m.Delivery)
 	}

@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { parse } from "yaml";
-import { expect, type Pawl } from "./harness";
+import { expect, expectAccessible, type Pawl } from "./harness";
 
 /** Works the builder's topmost dialog as a person does. */
 export function dialogsOf(page: Page) {
@@ -71,3 +71,9 @@ export function dialogsOf(page: Page) {
 export const sourceOf = async (pawl: Pawl, name: string) => (await pawl.api<{ source: string }>(`GET /workflows/${name}`)).source;
 
 export const documentOf = async (pawl: Pawl, name: string) => parse(await sourceOf(pawl, name));
+
+/** Has axe look at the open dialog, with its problems shown. */
+export async function inspect(page: Page) {
+  await dialogsOf(page).checked();
+  await expectAccessible(page);
+}

@@ -1,6 +1,4 @@
-import type { Page } from "@playwright/test";
-import { violations } from "./axe";
-import { expect, phone, test } from "./harness";
+import { expect, expectUsable, phone, test } from "./harness";
 import { press } from "./screens";
 
 const enquiry = `
@@ -17,14 +15,6 @@ fields:
 trigger: {type: form, form: [email, message, budget, needed_by, size, colours, drawing, newsletter]}
 steps: {done: {wait: 0}}
 `;
-
-async function expectUsable(page: Page) {
-  for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme });
-    expect(await violations(page)).toEqual([]);
-  }
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(phone.viewport.width);
-}
 
 for (const javaScriptEnabled of [false, true]) {
   test(`a public form is mended and sent from a phone, ${javaScriptEnabled ? "with" : "without"} JavaScript`, async ({ pawl, newPage }) => {

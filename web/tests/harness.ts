@@ -85,3 +85,12 @@ export async function reportOpening(page: Page, address: string, selector: strin
   const busy = 1000 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN);
   console.log(`opened in ${Math.round(Number(await drawn.jsonValue()))} ms, with ${Math.round(busy)} ms of CPU time in the page`);
 }
+
+/** A public page, or its frame, passes axe in both themes and fits a phone. */
+export async function expectUsable(page: Page, frame = page.mainFrame()) {
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    expect(await violations(frame)).toEqual([]);
+  }
+  expect(await frame.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(phone.viewport.width);
+}

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Frame, Page } from "@playwright/test";
 import { violations } from "./axe";
-import { test as base, expect, phone, turns } from "./harness";
+import { test as base, expect, expectUsable, phone, turns } from "./harness";
 import { press, say } from "./screens";
 
 /** The port of a shop's site. Its own styles and its strict policy must not harm the widget. */
@@ -28,14 +28,6 @@ trigger: {type: chat, public: true, origins: ["${origin}"]}
 steps:
   answer: {agent: "Help with the {{ message }}.", knowledge: [handbook], tools: [shop.refund], ask: true}
 `;
-
-async function expectUsable(page: Page, frame: Frame) {
-  for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme });
-    expect(await violations(frame)).toEqual([]);
-  }
-  expect(await frame.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(phone.viewport.width);
-}
 
 async function frameOf(page: Page) {
   await expect(page.frameLocator("iframe").getByRole("log")).toBeVisible();
@@ -130,7 +122,7 @@ test("a visitor of the public page mends a confirmation's form", async ({ pawl, 
   await page.getByLabel("Guests").fill("1.200");
   await press(page, "Confirm");
   await expect(page.getByLabel("Guests")).toHaveAccessibleName(/write 1200 or 1.20/);
-  await expectUsable(page, page.mainFrame());
+  await expectUsable(page);
   await page.getByLabel("Guests").fill("1200");
   await press(page, "Confirm");
   await expect(page.getByRole("log")).toContainText("It is booked.");
