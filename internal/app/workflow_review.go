@@ -53,7 +53,7 @@ func (a Workflows) candidate(ctx context.Context, stored *store.Workflow, number
 func (c *candidate) etag() string {
 	pinned := ""
 	if c.checked.OK() {
-		pinned = engine.Revision(c.program)
+		pinned = c.program.Revision()
 	}
 	return store.Digest([]byte(c.text.Hash + "\n" + strconv.Itoa(c.stored.Published.Number) + "\n" + pinned))
 }

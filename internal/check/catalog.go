@@ -13,10 +13,11 @@ import (
 type catalog struct {
 	services []string
 	list     func(service string) ([]*tool.Spec, error)
-	accounts AccountCatalog      // nil if no service has any
-	listed   map[string]bool     // false if it could not be
-	names    map[string][]string // by service
-	known    []string            // every listed service's tools, sorted
+	lookUp   func(name string) *tool.Spec // nil if tools can only be listed
+	accounts AccountCatalog               // nil if no service has any
+	listed   map[string]bool              // false if it could not be
+	names    map[string][]string          // by service
+	known    []string                     // every listed service's tools, sorted
 	tools    map[string]*signature
 }
 
@@ -26,6 +27,9 @@ func newCatalog(ctx context.Context, from Catalog) *catalog {
 		k.services = from.Services()
 		k.accounts, _ = from.(AccountCatalog)
 		k.list = func(service string) ([]*tool.Spec, error) { return from.Tools(ctx, service) }
+		if index, ok := from.(ToolIndex); ok {
+			k.lookUp = func(name string) *tool.Spec { return index.Tool(ctx, name) }
+		}
 	}
 	return k
 }
@@ -33,6 +37,16 @@ func newCatalog(ctx context.Context, from Catalog) *catalog {
 func (k *catalog) add(service string, spec *tool.Spec) {
 	k.names[service] = append(k.names[service], spec.Name)
 	k.tools[spec.Name] = &signature{Spec: spec}
+}
+
+// find reports whether a tool is known without listing its service.
+func (k *catalog) find(name string) bool {
+	if k.tools[name] == nil && k.lookUp != nil {
+		if spec := k.lookUp(name); spec != nil {
+			k.tools[name] = &signature{Spec: spec}
+		}
+	}
+	return k.tools[name] != nil
 }
 
 // listService reports whether a service's tools are known, and asks for them the first time.
@@ -100,7 +114,7 @@ func (c *checker) checkToolName(name string, at place) {
 	switch {
 	case !strings.Contains(name, "."):
 		c.fail(at, "unknown-tool", "no tool or toolset is named %s; %s", name, c.adviseBareName(name))
-	case !c.listService(service, at) || c.catalog.tools[name] != nil:
+	case c.catalog.find(name) || !c.listService(service, at) || c.catalog.tools[name] != nil:
 	case len(c.catalog.names[service]) == 0 && service == "flow":
 		c.fail(at, "unknown-tool", "%s names nothing, since this file has no flows; add one under flows", name)
 	case len(c.catalog.names[service]) == 0 && service == "workflow":

@@ -29,6 +29,12 @@ type AccountCatalog interface {
 	CheckAccount(service, account string) error
 }
 
+// A ToolIndex is a Catalog that finds some tools more cheaply than it lists them.
+type ToolIndex interface {
+	// Tool returns one as Tools would list it, or nil to have its service listed.
+	Tool(ctx context.Context, name string) *tool.Spec
+}
+
 // A Setting is what exists around a workflow.
 type Setting struct {
 	Catalog    Catalog  // nil if there is no service

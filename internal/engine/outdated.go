@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"pawl/internal/check"
-	"pawl/internal/journal"
 	"pawl/internal/machine"
 	"pawl/internal/store"
 	"pawl/internal/tool"
@@ -24,9 +23,6 @@ type Outdated struct {
 
 // CalledWorkflow is the kind of an Outdated that is not in the library.
 const CalledWorkflow check.Shared = "workflow"
-
-// Revision identifies a program by all that it holds.
-func Revision(program *machine.Program) string { return store.Digest(journal.Marshal(program)) }
 
 // Renewed lists what two programs both pin, at different revisions.
 func Renewed(was, now *machine.Program) (list []Outdated) {
@@ -47,7 +43,7 @@ func Renewed(was, now *machine.Program) (list []Outdated) {
 func calledPins(program *machine.Program) map[string]machine.Pin {
 	pins := map[string]machine.Pin{}
 	for name, called := range program.Called {
-		pins[calledName(name)] = machine.Pin{Revision: Revision(called)}
+		pins[calledName(name)] = machine.Pin{Revision: called.Revision()}
 	}
 	return pins
 }

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"pawl/internal/fault"
-	"pawl/internal/machine"
 	"pawl/internal/tool"
 	"pawl/internal/workflow"
 )
@@ -70,10 +69,10 @@ func (e *Engine) Tools(ctx context.Context, only string, chosenAccounts []string
 type toolbox struct {
 	*Snapshot
 	engine *Engine
-	listed map[string]*machine.Program // the published workflows, as its last listing saw them
+	listed map[string]callable // the published workflows, as it first saw them
 }
 
-func (e *Engine) toolbox(s *Snapshot) toolbox { return toolbox{s, e, map[string]*machine.Program{}} }
+func (e *Engine) toolbox(s *Snapshot) toolbox { return toolbox{s, e, map[string]callable{}} }
 
 func (t toolbox) Services() []string {
 	return slices.Sorted(slices.Values(append(t.Catalog.Services(), workflowService)))

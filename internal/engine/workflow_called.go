@@ -7,11 +7,18 @@ import (
 	"strings"
 
 	"pawl/internal/machine"
+	"pawl/internal/store"
 	"pawl/internal/tool"
 	"pawl/internal/value"
 )
 
 const workflowService = "workflow"
+
+// A callable is a published workflow as a tool.
+type callable struct {
+	spec    *tool.Spec
+	program *machine.Program
+}
 
 // workflowTools describes each published, active workflow as a tool.
 func (t toolbox) workflowTools(ctx context.Context) ([]*tool.Spec, error) {
@@ -21,25 +28,45 @@ func (t toolbox) workflowTools(ctx context.Context) ([]*tool.Spec, error) {
 	}
 	var specs []*tool.Spec
 	for _, w := range stored {
-		if !w.Active {
-			continue
-		}
-		program, err := t.engine.Runner.Program(ctx, w.Published.Program)
+		spec, err := t.workflowTool(ctx, w)
 		if err != nil {
 			return nil, err
 		}
-		// One that is as deep as the limit cannot be called, which also keeps a workflow that calls
-		// its own last version from growing with each publishing.
-		if depthOf(program) < t.Config.Limits.Depth {
-			name := workflowService + "." + w.Published.Name
-			description := cmp.Or(w.Published.Description, "Run the workflow "+w.Published.Name+".")
-			fields := slices.DeleteFunc(FormFields(program.Workflow), func(f FormField) bool { return program.Workflow.FilledByPawl(f.Name) })
-			specs = append(specs, &tool.Spec{Name: name, Description: description, Schema: FormSchema(fields), Nested: true})
-			t.listed[name] = program
+		if spec != nil {
+			specs = append(specs, spec)
 		}
 	}
 	slices.SortFunc(specs, func(a, b *tool.Spec) int { return strings.Compare(a.Name, b.Name) })
 	return specs, nil
+}
+
+// Tool finds a published workflow, so that a check reads only those that it calls.
+func (t toolsOf) Tool(ctx context.Context, name string) (spec *tool.Spec) {
+	if service, called := tool.Split(name); service == workflowService && t.workflow.Account(service) == "" {
+		if w, err := t.engine.Store.Workflows.Get(ctx, called, false); err == nil && w.Published.Name == called {
+			spec, _ = t.workflowTool(ctx, w) // listing them tells of an error
+		}
+	}
+	return spec
+}
+
+// workflowTool returns nil for a workflow that cannot be called.
+func (t toolbox) workflowTool(ctx context.Context, w *store.Workflow) (*tool.Spec, error) {
+	name := workflowService + "." + w.Published.Name
+	if seen, ok := t.listed[name]; ok || !w.Active {
+		return seen.spec, nil
+	}
+	program, err := t.engine.Runner.Program(ctx, w.Published.Program)
+	// One that is as deep as the limit cannot be called, which also keeps a workflow that calls
+	// its own last version from growing with each publishing.
+	if err != nil || depthOf(program) >= t.Config.Limits.Depth {
+		return nil, err
+	}
+	description := cmp.Or(w.Published.Description, "Run the workflow "+w.Published.Name+".")
+	fields := slices.DeleteFunc(FormFields(program.Workflow), func(f FormField) bool { return program.Workflow.FilledByPawl(f.Name) })
+	spec := &tool.Spec{Name: name, Description: description, Schema: FormSchema(fields), Nested: true}
+	t.listed[name] = callable{spec, program}
+	return spec, nil
 }
 
 func depthOf(program *machine.Program) (depth int) {
@@ -52,9 +79,9 @@ func depthOf(program *machine.Program) (depth int) {
 // pinned returns the programs of the workflows among a run's tools: the very ones that were checked.
 func (t toolbox) pinned(tools map[string]*tool.Spec) map[string]*machine.Program {
 	pinned := map[string]*machine.Program{}
-	for name, program := range t.listed {
+	for name, called := range t.listed {
 		if tools[name] != nil {
-			pinned[name] = program
+			pinned[name] = called.program
 		}
 	}
 	return pinned

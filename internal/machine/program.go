@@ -1,12 +1,15 @@
 package machine
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
+	"pawl/internal/journal"
 	"pawl/internal/tool"
 	"pawl/internal/workflow"
 )
@@ -42,7 +45,18 @@ type Program struct {
 	asking                                 bool
 	findPermits                            sync.Once
 	permits                                []Permit
+	digest                                 sync.Once
+	revision                               string
 	graphs, orders, expansions, toolTables sync.Map
+}
+
+// Revision identifies a program by all that it holds. The program must not change afterwards.
+func (p *Program) Revision() string {
+	p.digest.Do(func() {
+		sum := sha256.Sum256(journal.Marshal(p))
+		p.revision = hex.EncodeToString(sum[:16])
+	})
+	return p.revision
 }
 
 // Known says what this version of Pawl cannot carry out in a program that was read from its stored form.

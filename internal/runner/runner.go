@@ -9,14 +9,11 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
 	"sync"
 	"time"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"pawl/internal/fault"
 	"pawl/internal/journal"
@@ -66,7 +63,7 @@ type Runner struct {
 	store    *store.Store
 	world    World
 	options  Options
-	programs *lru.Cache[string, *machine.Program]
+	programs *programs
 
 	mu       sync.Mutex
 	drivers  map[string]*driver
@@ -87,9 +84,8 @@ type Runner struct {
 
 // New returns a runner that advances only the runs that it is asked to, until Sweep is called.
 func New(s *store.Store, world World, o Options) *Runner {
-	programs, _ := lru.New[string, *machine.Program](256)
 	r := &Runner{
-		store: s, world: world, options: o, programs: programs,
+		store: s, world: world, options: o, programs: newPrograms(),
 		drivers: map[string]*driver{}, watchers: map[string][]*Watcher{}, drafts: map[string][]*draft{}, closing: make(chan struct{}),
 		slots:    slots{limit: usage{o.ActiveRuns, o.ActiveBytes}, byWorkflow: map[string]usage{}, queued: map[string]bool{}},
 		backoffs: map[string]backoff{}, awaiting: map[string]awaited{}, replicas: replicas{byRun: map[string]*replica{}},
@@ -116,28 +112,6 @@ func (r *Runner) Close() {
 	if r.mu.Unlock(); awaited {
 		r.recallAll()
 	}
-}
-
-// Freeze stores a program for runs to keep, and returns its id.
-func (r *Runner) Freeze(program *machine.Program) (string, error) {
-	return r.store.PutProgram(journal.Marshal(program))
-}
-
-// Program returns a frozen program. New runs read it back too, so they see just what a restart would.
-func (r *Runner) Program(ctx context.Context, id string) (*machine.Program, error) {
-	if program, ok := r.programs.Get(id); ok {
-		return program, nil
-	}
-	data, err := r.store.Program(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	program := &machine.Program{}
-	if err := journal.Unmarshal(data, program); err != nil {
-		return nil, fmt.Errorf("read definition %s: %w", id, err)
-	}
-	r.programs.Add(id, program)
-	return program, nil
 }
 
 // A Launch describes a new run.
