@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -32,6 +33,27 @@ func fillRuns(s *Store, from time.Time, every time.Duration, count int) (ids []s
 		}
 	}
 	return ids, nil
+}
+
+// fillWorkflows stores drafts.
+func fillWorkflows(s *Store, count int) error {
+	_, err := s.db.ExecContext(context.Background(), fmt.Sprintf(`INSERT INTO workflows (id, version, active, design, name, description, starts_on, hash, saved_by, saved_at, source)
+		WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < %d)
+		SELECT 'w' || n, 0, FALSE, '', '', '', '', '', '', 0, '' FROM numbers`, count))
+	return err
+}
+
+func (t suite) TestTalliesAreTheSameAmongManyWorkflows() {
+	s, since := t.open(), time.Now().Add(-time.Hour)
+	got(fillRuns(s.Store, since, time.Second, 6))
+	for _, workflows := range []int{0, 10} {
+		if workflows > 0 {
+			t.ok(fillWorkflows(s.Store, workflows))
+		}
+		t.equal("by workflow", byWorkflow(got(s.count(t.Context(), span{"", lastID}, ""))), []WorkflowTally{
+			{"w0", Tally{Runs: 2, Succeeded: 1, Failed: 1, Cost: 0.5}}, {"w1", Tally{Runs: 2, Succeeded: 2, Cost: 0.5}}, {"w2", Tally{Runs: 2, Succeeded: 2, Cost: 0.5}},
+		})
+	}
 }
 
 func (t suite) TestTheIndexOfRunsChangesNoAnswer() {
@@ -147,5 +169,22 @@ func BenchmarkManyRuns(b *testing.B) {
 				b.Log("indexing took", time.Since(began))
 			}
 		})
+	}
+}
+
+// BenchmarkStatsOfManyWorkflows sums a week's 50,000 runs of 1,000 workflows.
+func BenchmarkStatsOfManyWorkflows(b *testing.B) {
+	const count, week = 50_000, 7 * 24 * time.Hour
+	s, ctx, since := got(OpenSQLite(b.Context(), b.TempDir())), b.Context(), time.Now().Add(-week-time.Hour).Truncate(TallyGrain)
+	defer s.Close()
+	got(fillRuns(s, since, week/count, count))
+	got(s.db.ExecContext(ctx, `UPDATE runs SET workflow = 'w' || (rowid % 1000)`))
+	if err := cmp.Or(fillWorkflows(s, 1000), s.IndexRuns(ctx, time.Now())); err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		if _, workflows, err := s.Tallies(ctx, TallyFilter{Since: since}); len(workflows) != 1000 {
+			b.Fatal(len(workflows), err)
+		}
 	}
 }

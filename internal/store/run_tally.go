@@ -141,23 +141,34 @@ const everyWorkflow = `WITH RECURSIVE names (name) AS (
 	SELECT MIN(workflow) FROM runs UNION ALL SELECT (SELECT MIN(workflow) FROM runs WHERE workflow > name) FROM names WHERE name IS NOT NULL
 ) SELECT name FROM names`
 
-// count returns the tallies of a span's runs and of their requests. One span of named workflows
-// lies in the index in the order of its groups, so no run is fetched or sorted.
+// count returns the tallies of a span's runs and of their requests.
 func (s *Store) count(ctx context.Context, runs span, workflow string) ([]WorkflowTally, error) {
 	if runs.from == runs.until {
 		return nil, nil
 	}
 	// A request's id starts with its run's, so the same bounds serve both tables.
-	const inSpan = `id >= $1 AND id < $2 AND NOT test GROUP BY workflow`
-	names, args := everyWorkflow, []any{runs.from, runs.until}
+	inSpan, args := `id >= $1 AND id < $2 AND NOT test GROUP BY workflow`, []any{runs.from, runs.until}
+	// One span of named workflows lies in the index in the order of its groups, so no run is fetched or sorted.
 	if workflow != "" {
-		names, args = `$3`, append(args, workflow)
+		inSpan, args = `workflow = $3 AND `+inSpan, append(args, workflow)
+	} else if many, err := s.outnumberWorkflows(ctx, runs); err != nil {
+		return nil, err
+	} else if many {
+		inSpan = `workflow IN (` + everyWorkflow + `) AND ` + inSpan
 	}
 	return all(ctx, s.reader, scanTally, `SELECT workflow, COUNT(*), COUNT(*) FILTER (WHERE status = 'succeeded'), COUNT(*) FILTER (WHERE status = 'failed'), SUM(cost), 0, 0, 0
-		FROM runs WHERE workflow IN (`+names+`) AND `+inSpan+`
-		UNION ALL SELECT workflow, 0, 0, 0, 0, 0, 0, COUNT(*) FROM runs WHERE unpriced AND workflow IN (`+names+`) AND `+inSpan+`
+		FROM runs WHERE `+inSpan+`
+		UNION ALL SELECT workflow, 0, 0, 0, 0, 0, 0, COUNT(*) FROM runs WHERE unpriced AND `+inSpan+`
 		UNION ALL SELECT workflow, 0, 0, 0, 0, COUNT(*), CAST(SUM(waited) AS BIGINT), 0
-		FROM requests WHERE waited IS NOT NULL AND workflow IN (`+names+`) AND `+inSpan, args...)
+		FROM requests WHERE waited IS NOT NULL AND `+inSpan, args...)
+}
+
+// outnumberWorkflows reports whether fetching a span's runs would cost more than a hop to every workflow,
+// each of which costs about as much as four runs.
+func (s *Store) outnumberWorkflows(ctx context.Context, runs span) (bool, error) {
+	beyond, err := all(ctx, s.reader, column[string],
+		`SELECT id FROM runs WHERE id >= $1 AND id < $2 ORDER BY id LIMIT 1 OFFSET (SELECT 4 * COUNT(*) FROM workflows)`, runs.from, runs.until)
+	return len(beyond) > 0, err
 }
 
 func (t Tally) plus(more Tally) Tally {

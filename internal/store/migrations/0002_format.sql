@@ -139,6 +139,7 @@ CREATE TABLE allowances (
     id TEXT PRIMARY KEY, workflow TEXT NOT NULL, workflow_id TEXT NOT NULL, proposer TEXT NOT NULL, status TEXT NOT NULL, reason TEXT NOT NULL,
     expires_at BIGINT NOT NULL, uses BIGINT NOT NULL, used BYTEA NOT NULL, data BYTEA NOT NULL);
 CREATE INDEX allowances_by_workflow ON allowances (workflow, expires_at);
+CREATE INDEX requests_decided ON requests (workflow, id) WHERE kind = 'approval' AND NOT test AND answers > 0; -- the history behind a suggestion
 -- The calls that count towards an allowance's caps, each with the event that is its latest intent.
 CREATE TABLE allowance_uses (
     allowance TEXT NOT NULL, call_id TEXT NOT NULL, intent BIGINT NOT NULL, at BIGINT NOT NULL, counted BYTEA NOT NULL, PRIMARY KEY (allowance, call_id));
