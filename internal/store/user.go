@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
+	"math"
 	"slices"
 	"time"
 
@@ -70,18 +72,11 @@ func user(ctx context.Context, s *session, name string) (*User, error) {
 
 // List lists users by name. A limit of 0 is none.
 func (s *Users) List(ctx context.Context, after string, limit int) ([]*User, error) {
-	list, err := users(ctx, s.reader, after, limit)
+	list, err := all(ctx, s.reader, scanUser, `SELECT `+userColumns+` FROM users WHERE name > $1 ORDER BY name LIMIT $2`, after, cmp.Or(limit, math.MaxInt32))
 	if err != nil {
 		return nil, err
 	}
 	return list, s.addPrincipals(ctx, list...)
-}
-
-func users(ctx context.Context, s *session, after string, limit int) ([]*User, error) {
-	if limit == 0 {
-		limit = 1<<31 - 1
-	}
-	return all(ctx, s, scanUser, `SELECT `+userColumns+` FROM users WHERE name > $1 ORDER BY name LIMIT $2`, after, limit)
 }
 
 // Change makes or changes a user in one transaction. The function gets them as they are, with
@@ -92,14 +87,11 @@ func (s *Users) Change(name string, change func(*User) (*AuditEntry, error)) (ch
 		if err := tx.inTurn(ctx, "users"); err != nil {
 			return err
 		}
-		everyone, err := users(ctx, tx, "", 0)
-		if err != nil {
+		u, err := user(ctx, tx, name)
+		if fault.CodeOf(err) == fault.NotFound {
+			u = &User{Caller: auth.Caller{Name: name, Roles: []auth.Role{}, Groups: []string{}}}
+		} else if err != nil {
 			return err
-		}
-		u := &User{Caller: auth.Caller{Name: name, Roles: []auth.Role{}, Groups: []string{}}}
-		if at := slices.IndexFunc(everyone, func(u *User) bool { return u.Name == name }); at >= 0 {
-			u = everyone[at]
-			everyone = slices.Delete(everyone, at, at+1)
 		}
 		password, was := u.Password, u.Caller
 		was.Groups = slices.Clone(was.Groups)
@@ -107,7 +99,7 @@ func (s *Users) Change(name string, change func(*User) (*AuditEntry, error)) (ch
 		if changed = u; err != nil || audit == nil {
 			return err
 		}
-		if err := distinct(u, everyone); err != nil {
+		if err := distinct(ctx, tx, u); err != nil {
 			return err
 		}
 		if u.CreatedAt.IsZero() {
@@ -137,13 +129,22 @@ func (s *Users) Change(name string, change func(*User) (*AuditEntry, error)) (ch
 
 // distinct keeps users' and groups' names apart. A `by` lists both, so a user named like a group
 // could sign for it.
-func distinct(u *User, others []*User) error {
-	for _, other := range append(others, u) {
-		if slices.Contains(other.Groups, u.Name) {
-			return fault.New(fault.Conflict, "%s is the name of a group, so no user can have it", u.Name)
-		}
-		if slices.Contains(u.Groups, other.Name) {
-			return fault.New(fault.Conflict, "%s is the name of a user, so no group can have it", other.Name)
+func distinct(ctx context.Context, tx *session, u *User) error {
+	memberships, err := all(ctx, tx, func(rows *sql.Rows) (groups []string, err error) {
+		err = rows.Scan(document{&groups})
+		return groups, err
+	}, `SELECT DISTINCT memberships FROM users WHERE name <> $1`, u.Name)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(slices.Concat(append(memberships, u.Groups)...), u.Name) {
+		return fault.New(fault.Conflict, "%s is the name of a group, so no user can have it", u.Name)
+	}
+	for _, group := range u.Groups {
+		if _, err := user(ctx, tx, group); err == nil {
+			return fault.New(fault.Conflict, "%s is the name of a user, so no group can have it", group)
+		} else if fault.CodeOf(err) != fault.NotFound {
+			return err
 		}
 	}
 	return nil
