@@ -78,9 +78,7 @@ func (e *env) serve(ctx context.Context, address string, announce func(context.C
 		return err
 	}
 	slog.SetDefault(local.Engine.Log)
-	// The live heap is so small that a busy server would collect it every few milliseconds. Memory that
-	// is never touched counts towards the collector's pace, and is not resident.
-	defer runtime.KeepAlive(make([]byte, 24<<20))
+	defer runtime.KeepAlive(ballast())
 	server := api.NewServer(local, settings)
 	mount(server)
 	if err := announce(ctx, local, serving{URL: cmp.Or(settings.Server.URL, "http://"+e.address), Listen: listener.Addr().String()}); err != nil {
@@ -89,6 +87,15 @@ func (e *env) serve(ctx context.Context, address string, announce func(context.C
 	local.Engine.Serve()
 	context.AfterFunc(ctx, local.Engine.Drain) // or new writes would begin while the last requests are answered
 	return api.Serve(ctx, listener, server)
+}
+
+// ballast returns memory that is never touched, so it counts towards the collector's pace and is not resident.
+// The live heap is so small that a busy server would otherwise collect it every few milliseconds.
+func ballast() (pieces [24][]byte) {
+	for i := range pieces { // the runtime clears all of a piece that begins on a page which was once in use
+		pieces[i] = make([]byte, 1<<20)
+	}
+	return pieces
 }
 
 // reloadOn reads pawl.yaml again at each signal. The file is named, so that one which has gone is an
