@@ -1,12 +1,14 @@
 package app_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
 
 	"pawl/internal/app"
 	"pawl/internal/app/apptest"
+	"pawl/internal/engine"
 	"pawl/internal/journal"
 )
 
@@ -29,6 +31,33 @@ func BenchmarkCodeStep(b *testing.B) {
 				apptest.Is(b, run, journal.Succeeded)
 			}
 			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*steps), "µs/step")
+		})
+	}
+}
+
+// Run it under /usr/bin/time -v, with -benchtime 1x, for the memory.
+func BenchmarkRowsThroughCode(b *testing.B) {
+	for _, rows := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(rows), func(b *testing.B) {
+			csv := []byte("id,name,amount,due\n")
+			for i := range rows {
+				csv = fmt.Appendf(csv, "%d,Customer %[1]d,%d.25,2026-01-%02d\n", i, i%1000, i%28+1)
+			}
+			upload := map[string]any{"csv": map[string]any{"name": "rows.csv", "content": base64.StdEncoding.EncodeToString(csv)}}
+			a := apptest.New(b, apptest.Setup{}).Open()
+			a.Install("rows", `
+fields: {csv: file, rows: json, sheet: file}
+trigger: {form: [csv]}
+steps:
+  read: {action: data.read, with: {file: "{{ csv }}"}, result: {rows: "{{ result.rows }}"}, next: shape}
+  shape: {code: "return {rows: rows.map(r => ({...r, gross: r.amount * 1.19}))}", input: rows, output: rows, next: write}
+  write: {action: data.write, with: {name: out.xlsx, rows: "{{ rows }}"}, result: {sheet: "{{ result.file }}"}}
+`)
+			for b.Loop() {
+				run, err := a.Runs.RunWorkflow(a.Ctx, app.RunWorkflowInput{Name: "rows", Values: engine.Values{Input: upload}, Wait: apptest.Stay})
+				apptest.OK(b, err)
+				apptest.Is(b, run, journal.Succeeded)
+			}
 		})
 	}
 }
