@@ -120,12 +120,13 @@ func TestDeletingAConversationDeletesWhatItsAgentsNotedForItsOwner(t *testing.T)
 	c.id = ""
 	c.replied(c.say("Second"))
 	apptest.OK(t, errorOf(c.Chats.Delete(c.user, app.Identified{ID: first})))
-	var left string
+	var kept []byte
 	for _, bucket := range []string{"notes", "drafts", "leads"} {
 		entries, err := c.Library.Entries(c.Ctx, app.EntriesInput{Name: bucket})
 		apptest.OK(t, err)
-		left += string(value.Encode(entries))
+		kept = append(kept, value.Encode(entries)...)
 	}
+	left := string(kept)
 	mentions(t, left, false, "first note", "first value", "first draft")
 	mentions(t, left, true, "First claim", "first lead", "second note", "second value", "second draft")
 }

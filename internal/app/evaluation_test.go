@@ -70,13 +70,14 @@ func resume(t *testing.T, a *apptest.App, id string) *app.Evaluation {
 // hasScores compares the status and every share in a report.
 func hasScores(t *testing.T, report *app.Evaluation, want string) {
 	t.Helper()
-	got := report.Status
+	text := []byte(report.Status)
 	for _, r := range report.Results {
-		got += fmt.Sprintf("; %s %s %d/%d, %d unscored", r.Model, r.Text(), r.Passed, r.Cases, r.Unscored)
+		text = fmt.Appendf(text, "; %s %s %d/%d, %d unscored", r.Model, r.Text(), r.Passed, r.Cases, r.Unscored)
 		for _, part := range r.Fields {
-			got += fmt.Sprintf(", %s %d/%d%s", part.Name, part.Passed, part.Cases, strings.Repeat("*", part.ModelGraded))
+			text = fmt.Appendf(text, ", %s %d/%d%s", part.Name, part.Passed, part.Cases, strings.Repeat("*", part.ModelGraded))
 		}
 	}
+	got := string(text)
 	if got != want {
 		t.Errorf("the report is\n%s, want\n%s\n%s", got, want, value.Encode(report))
 	}
@@ -226,11 +227,11 @@ func TestOneServerTakesAnEvaluationOver(t *testing.T) {
 	hasScores(t, cancelled, "cancelled; default draft 2/2, 0 unscored, status 2/2, amount 2/2")
 	gates["3"].Open()
 	hasScores(t, resume(t, a, started.ID), "finished; default draft 4/4, 0 unscored, status 4/4, amount 4/4")
-	var asked string
+	var claims []string
 	for _, r := range site.Model.Requests() {
-		asked += claimOf(r)
+		claims = append(claims, claimOf(r))
 	}
-	if asked != "122334" {
+	if asked := strings.Join(claims, ""); asked != "122334" {
 		t.Errorf("the model was asked about the claims %s, want only those twice that were cut off", asked)
 	}
 }

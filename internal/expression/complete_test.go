@@ -108,10 +108,11 @@ func TestAnyUnfinishedTextCanBeCompleted(t *testing.T) {
 	site, random := typingSite(t), rand.New(rand.NewPCG(1, 2))
 	parts := append(strings.Fields(`{{ }} order . ?. .. [ ] ( ) { } " ' \ , ; | # map( let = 0 größe result`), " ", "\xff", "\n")
 	for range 5000 {
-		before := "{{"
+		typed := []string{"{{"}
 		for range random.IntN(9) {
-			before += parts[random.IntN(len(parts))]
+			typed = append(typed, parts[random.IntN(len(parts))])
 		}
+		before := strings.Join(typed, "")
 		site.Preview(before)
 		for _, o := range site.Complete(before, "").Options {
 			if !strings.HasSuffix(before, o.Replaces) {

@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -130,9 +131,9 @@ func (l *level) list() string {
 // inContext returns code that gives what an operand would give at the cursor: it has the same
 // variables, and in a predicate the list's first item.
 func (c *cursor) inContext(operand string) string {
-	for i := len(c.levels) - 1; i >= 0; i-- {
-		operand = c.levels[i].lets + operand
-		if list := c.levels[i].list(); list != "" {
+	for _, level := range slices.Backward(c.levels) {
+		operand = level.lets + operand
+		if list := level.list(); list != "" {
 			operand = "map(take((" + list + "), 1), (" + operand + "))[0]"
 		}
 	}
