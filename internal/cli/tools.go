@@ -154,7 +154,8 @@ func (e *env) specsBeside(ctx context.Context, names []string) (specs []*tool.Sp
 
 func (e *env) noteDemo(ctx context.Context, tools []string) {
 	noted := map[string]bool{}
-	for _, spec := range e.specsBeside(ctx, tools) {
+	called := func(name string) bool { return strings.HasPrefix(name, "workflow.") } // none is a demo, and listing them reads them all
+	for _, spec := range e.specsBeside(ctx, slices.DeleteFunc(slices.Clone(tools), called)) {
 		if service, _ := tool.Split(spec.Name); spec.Demo && !noted[service] {
 			noted[service] = true
 			e.note(screen.Dim("This run uses " + tool.DescribeDemos(service) + "."))
