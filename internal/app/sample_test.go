@@ -17,7 +17,7 @@ import (
 )
 
 const sampled = `description: Pays each row of a sheet.
-fields: {sheet: file, rows: json, note: text, paid: {type: text, collect: true}, report: file}
+fields: {sheet: file, rows: json, note: text, paid: {type: text, collect: true}, lines: {type: json, collect: true}, report: file}
 trigger: {type: manual, form: [sheet]}
 steps:
   read: {action: data.read, with: {file: "{{ sheet }}"}, next: each}
@@ -26,7 +26,7 @@ steps:
     as: row
     steps:
       look: {action: shop.look, with: {id: "{{ row.Order }}"}, result: {note: "{{ fromJSON(result).note }}"}, next: pay}
-      pay: {action: shop.pay, with: {order: "{{ row.Order }}", why: "{{ note }}"}, approval: false, result: {paid: "{{ result.id }}"}}
+      pay: {action: shop.pay, with: {order: "{{ row.Order }}", why: "{{ note }}"}, approval: false, result: {paid: "{{ result.id }}", lines: "{{ row }}"}}
     next: write
   write: {action: data.write, with: {name: paid.csv, rows: "{{ rows }}"}, result: {report: "{{ result.file }}"}, next: again}
   again: {action: data.read, with: {file: "{{ report }}"}, next: broken}
@@ -48,10 +48,19 @@ func leaves(nodes []sample.Node) (text string) {
 
 func TestSamples(t *testing.T) {
 	t.Parallel()
+	lastPaid := make(chan struct{})
 	site := apptest.New(t, apptest.Setup{Tools: []mcptest.Tool{
-		{Name: "look", ReadOnly: true, Handle: func(mcptest.Call) mcptest.Reply { return mcptest.Reply{Result: ` {"note": "broken"}`} }},
-		{Name: "pay", Returns: `{"id":"string","order":"string"}`, Handle: func(mcptest.Call) mcptest.Reply {
-			return mcptest.Reply{Result: map[string]any{"id": "R-1", "order": "A-1"}}
+		{Name: "look", ReadOnly: true, Handle: func(call mcptest.Call) mcptest.Reply {
+			if call.Arguments["id"] == "B-1" { // the first item ends after others
+				<-lastPaid
+			}
+			return mcptest.Reply{Result: ` {"note": "broken"}`}
+		}},
+		{Name: "pay", Returns: `{"id":"string","order":"string"}`, Handle: func(call mcptest.Call) mcptest.Reply {
+			if call.Arguments["order"] == "B-3" {
+				close(lastPaid)
+			}
+			return mcptest.Reply{Result: map[string]any{"id": "R-1", "order": call.Arguments["order"]}}
 		}},
 	}})
 	a, at := site.Open(), func(step string) app.StepInput { return app.StepInput{Name: "w", Step: step} }
@@ -118,8 +127,8 @@ func TestSamples(t *testing.T) {
 	apptest.OK(t, err)
 	apptest.Is(t, run, journal.Succeeded)
 	save(renamed)
-	show("loop/pay")("from=run mocked=false", "result.id:text=R-1", "row:json=1 key", "paid:text=;")
-	show("write")("paid:text=3 items")
+	show("loop/pay")("from=run mocked=false", "result.id:text=R-1", "result.order:text=B-1", "row:json=1 key", "paid:text=;")
+	show("write")("paid:text=3 items", "lines:json=3 items")
 	if runs, _ := a.Engine.Store.Runs(t.Context(), store.RunFilter{Limit: 10}); len(runs) != 1 {
 		t.Errorf("%d runs are listed", len(runs))
 	}

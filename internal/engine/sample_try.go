@@ -66,7 +66,7 @@ func (s Samples) Alone(ctx context.Context, doc *workflow.Document, site workflo
 	trigger := doc.Part(workflow.Path{"trigger"})
 	checked.Diagnostics = slices.DeleteFunc(checked.Diagnostics, func(p Problem) bool {
 		_, within := trigger.Locate(p.Diagnostic)
-		return within && p.Step == ""
+		return within && p.Step == "" || p.Severity != workflow.Error
 	})
 	if !checked.OK() {
 		return program, &Unfit{checked.Diagnostics}

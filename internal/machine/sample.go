@@ -3,6 +3,7 @@ package machine
 import (
 	"encoding/json"
 	"iter"
+	"slices"
 	"strconv"
 	"time"
 
@@ -37,6 +38,7 @@ type Sample struct {
 func Sampled(id string, program *Program, events iter.Seq[journal.Event]) (*Samples, error) {
 	m, mocked := Empty(id, program, Limits{}), map[*pass]bool{}
 	s := &Samples{Inputs: map[string]value.Cell{}, Passes: map[string]*Sample{}}
+	places := map[string][]int{} // of Passes
 	for e := range events {
 		if err := m.Apply(e); err != nil {
 			return nil, err
@@ -56,8 +58,10 @@ func Sampled(id string, program *Program, events iter.Seq[journal.Event]) (*Samp
 			}
 		case *journal.StepEnded:
 			p := m.frame(e.Of).(*pass)
-			if id := p.writtenID(); id != "" && (s.Passes[id] == nil || s.Passes[id].Error != nil && p.err == nil) {
-				s.Passes[id] = p.sample(mocked[p])
+			id, place := p.writtenID(), p.place()
+			// Items end in any order, and the values of one have to be shown together.
+			if id != "" && (s.Passes[id] == nil || p.err == nil && (s.Passes[id].Error != nil || slices.Compare(place, places[id]) < 0)) {
+				s.Passes[id], places[id] = p.sample(mocked[p]), place
 			}
 		}
 	}
@@ -98,6 +102,14 @@ func (p *pass) writtenID() string {
 		return ""
 	}
 	return outer + "/" + p.step.ID
+}
+
+// place is the position of each task or item around the pass, the outermost first.
+func (p *pass) place() []int {
+	if owner, ok := p.chain.parent.(*pass); ok {
+		return append(owner.place(), p.chain.index)
+	}
+	return nil
 }
 
 func (p *pass) sample(mocked bool) *Sample {

@@ -128,7 +128,7 @@ func (w *way) put(name string, held value.Cell, at time.Time) {
 	}
 	var err error
 	if field.Collect && held.Value != nil {
-		held.Value, err = field.Entries(held.Value)
+		held.Value, err = field.AllEntries(held.Value)
 	} else if held.Value != nil {
 		held.Value, err = field.Coerce(held.Value)
 	}

@@ -104,9 +104,7 @@ func restart(old *machine.Recording, draft *machine.Program) (start *journal.Run
 			continue
 		case write.Value == nil:
 		case field.Collect:
-			if _, isList := write.Value.([]any); !isList || field.Type != value.JSON {
-				write.Value, err = field.Entries(write.Value)
-			}
+			write.Value, err = field.AllEntries(write.Value)
 		default:
 			write.Value, err = field.Coerce(write.Value)
 		}

@@ -157,8 +157,19 @@ func (f *Field) Parse(text string) (any, error) {
 // Entries returns what assigning v adds to a collecting field. A list is spread, except on a json
 // field, where it is one entry.
 func (f *Field) Entries(v any) ([]any, error) {
-	list, spread := v.([]any)
-	if spread = spread && f.Type != JSON; !spread {
+	_, spread := v.([]any)
+	return f.entries(v, spread && f.Type != JSON)
+}
+
+// AllEntries is Entries for all that a collecting field has held, so a list is spread on a json field too.
+func (f *Field) AllEntries(v any) ([]any, error) {
+	_, spread := v.([]any)
+	return f.entries(v, spread)
+}
+
+func (f *Field) entries(v any, spread bool) ([]any, error) {
+	list, _ := v.([]any)
+	if !spread {
 		list = []any{v}
 	}
 	entries := make([]any, len(list))
