@@ -34,12 +34,12 @@ func (r Report) Understaffed(count Headcount) []workflow.Diagnostic {
 			names[i] = value.Format(entry)
 		}
 		if needed, found := max(a.quorum, 1), count(names, a.quorum > 0); found < needed {
-			c.warn(a.at, "no-approver", "this takes %d of %s, and %d can answer, so it would wait until its deadline; mend the name, or add people with pawl user add NAME --role approver --group %s",
+			c.warn(a.at, "no-approver", "this takes %d of %s, and %d can answer, so it would wait until its deadline; mend the name, or add people under Users or with pawl user add NAME --role approver --group %s",
 				needed, listing(names, "or"), found, names[0])
 		}
 	}
 	if w := c.doc.Workflow; w != nil && len(w.Trigger.By) > 0 && count(w.Trigger.By, false) == 0 {
-		c.warn(place{}.in("trigger", "by"), "no-starter", "no user is among %s, so only developers can start this by hand; mend the name, or add people with pawl user add NAME --role requester --group %s",
+		c.warn(place{}.in("trigger", "by"), "no-starter", "no user is among %s, so only developers can start this by hand; mend the name, or add people under Users or with pawl user add NAME --role requester --group %s",
 			listing(w.Trigger.By, "or"), w.Trigger.By[0])
 	}
 	return c.diagnostics

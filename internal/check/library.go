@@ -16,7 +16,13 @@ const (
 	Agent     Shared = "library agent"
 )
 
-var addCommands = map[Shared]string{Knowledge: "knowledge", Skill: "skill", Bucket: "bucket", Agent: "agent"}
+// whereToAdd names the web app's page and the command, since a message is read in both.
+var whereToAdd = map[Shared]string{
+	Knowledge: "under Knowledge or with pawl knowledge add",
+	Skill:     "under Skills or with pawl skill add",
+	Bucket:    "under Buckets or with pawl bucket add",
+	Agent:     "under Agents or with pawl agent add",
+}
 
 // A Library holds what workflows share.
 type Library interface {
@@ -39,7 +45,7 @@ func (c *checker) findShared(at place, kind Shared, name string) *workflow.Agent
 		}
 		names = c.setting.Library.Names(kind)
 	}
-	c.fail(at, "bad-value", "no %s is named %s; %s", kind, name, c.suggest(name, names, "add it with pawl "+addCommands[kind]+" add"))
+	c.fail(at, "bad-value", "no %s is named %s; %s", kind, name, c.suggest(name, names, "add it "+whereToAdd[kind]))
 	return nil
 }
 

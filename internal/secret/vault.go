@@ -121,7 +121,7 @@ func (v *Vault) Get(ctx context.Context, name string) (string, error) {
 }
 
 func notStored(name string) error {
-	return fault.New(fault.NotFound, "the secret %s is not stored: add it with `pawl secret add %[1]s`", name)
+	return fault.New(fault.NotFound, "the secret %s is not stored: add it under Secrets or with `pawl secret add %[1]s`", name)
 }
 
 // Check fails if secrets are stored and the key opens none. Else it names those that the key does

@@ -39,7 +39,7 @@ const (
 		"value":{"description":"Any value, for JSON"},
 		"text":{"type":"string","description":"The file's whole text"},
 		"base64":{"type":"string","description":"The file's bytes in Base64, or a data: URL"},
-		"columns":{` + names + `,"description":"The table's columns, in order; by default all"},
+		"columns":{` + names + `,"description":"The table's columns, in order. By default all: those of a table that was read first, then the others by name"},
 		"sheet":{"type":"string","description":"The name of the workbook's sheet"},
 		"separator":{"type":"string","enum":[",",";","|","\t"],"description":"Of a CSV file"},
 		"decimal":{"type":"string","enum":[".",","],"description":"The decimal sign of a CSV file"},
