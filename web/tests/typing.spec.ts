@@ -7,8 +7,9 @@ const source = `fields:
   urgent: {type: boolean, default: true}
   total: number
   note: text
+  row: json
 steps:
-  fill: {set: {total: 0, note: x, urgent: false}, next: add}
+  fill: {set: {total: 0, note: x, urgent: false, row: x}, next: add}
   add: {code: "return {}", input: [order]}
 `;
 
@@ -56,8 +57,15 @@ test("expressions and code are completed by keyboard, and show their values", as
     await d.input("Value of note").dispatchEvent("drop", { dataTransfer });
     await keys.type(") }}");
   });
+  await test.step("picked values make an object, with or without quotes around them", async () => {
+    await d.input("Value of row").fill('{"old": "{{ order[\\"id\\"] }}", "text": "for {{ order["Wished for"] }}", "bare": ');
+    await d.menu("Insert a field into Value of row", 'order["Wished for"]');
+    await keys.type("}");
+    await expect(d.top.locator("samp").last()).toHaveText('{"bare": "a mug", "old": "A-7", "text": "for a mug"}');
+  });
   await d.save();
   expect((await documentOf(pawl, "sum")).steps.fill.set).toEqual({
+    row: { old: '{{ order["id"] }}', text: 'for {{ order["Wished for"] }}', bare: '{{ order["Wished for"] }}' },
     total: "{{ sum(order.lines, .price) * 2 }}",
     note: 'Wants {{ order["Wished for"] }}, {{ order.id }} {{ lower(order.id) }}',
     urgent: "{{ total > 5 }}",

@@ -9,7 +9,7 @@ import { focusNext, useWantedFocus } from "./focus";
 import { inBraces } from "./help";
 import { LiveValue, Suggestions } from "./Suggestions";
 import { droppedExpression, useTarget } from "./target";
-import { jsonIn, numberOr, showAny, useTyping, withTime } from "./typing";
+import { numberOr, opensJSON, showAny, templateIn, useTyping, withTime } from "./typing";
 import { useCompletion } from "./useCompletion";
 
 export type ValueProps = Labelled & {
@@ -27,14 +27,14 @@ export function TypedValue({ shape, rows = 1, plain, back, ...props }: ValueProp
   const type = isRecord(slot.value) || Array.isArray(slot.value) ? "json" : shape.type;
   const prose = type === "text" || type === "json";
   const read = (text: string) =>
-    text === "" ? undefined : type === "json" ? (jsonIn(text) ?? text) : type === "number" ? numberOr(text) : text;
+    text === "" ? undefined : type === "json" ? (templateIn(text) ?? text) : type === "number" ? numberOr(text) : text;
   const typing = useTyping(slot, read, type === "json" ? showAny(slot.value) : slot.text);
   const text = typing.value;
   const box = useRef<HTMLTextAreaElement>(null);
   const visited = useRef(false);
   const example = type === "date" && shape.time ? "2030-01-31T09:00:00Z" : examples[type];
   const heading = useLabel({ ...props, placeholder: props.placeholder ?? example });
-  const broken = type === "json" && typeof slot.value === "string" && /^\s*(\[|\{(?!\{))/.test(text);
+  const broken = type === "json" && typeof slot.value === "string" && opensJSON(text);
   const completion = useCompletion(slot, text, write, !plain);
   const becomeTarget = useTarget(box, insert);
   useWantedFocus(slot, box);
@@ -115,7 +115,9 @@ export function TypedValue({ shape, rows = 1, plain, back, ...props }: ValueProp
       spellCheck={rows > 1}
       autoCapitalize={rows > 1 ? undefined : "none"}
       inputMode={type === "number" && !hasExpression(text) ? "decimal" : undefined}
-      error={broken ? "This is not JSON, so it would be taken as text." : heading.error}
+      error={
+        broken ? 'This is not JSON, so it would be taken as text. An object is written as in {"Total": {{ amount }} }.' : heading.error
+      }
       onChange={(event) => {
         typing.onChange(event);
         completion.open(event.currentTarget.selectionEnd);

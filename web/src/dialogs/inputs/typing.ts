@@ -11,12 +11,30 @@ export function jsonIn(text: string) {
   }
 }
 
+/** Is jsonIn for a text in whose objects and lists expressions stand as they are picked: bare, or with quotes of their own. */
+export function templateIn(text: string) {
+  const plain = jsonIn(text);
+  if (plain !== undefined || !opensJSON(text)) return plain;
+  let quoted = false;
+  return jsonIn(
+    text.replace(/\{\{.*?\}\}|\\.|"/gs, (token) => {
+      if (token === '"') quoted = !quoted;
+      if (!token.startsWith("{{")) return token;
+      if (!quoted) return toJSON(token);
+      return jsonIn(`"${token}"`) === undefined ? toJSON(token).slice(1, -1) : token;
+    }),
+  );
+}
+
+/** Reports whether a text starts as an object or a list does. */
+export const opensJSON = (text: string) => /^\s*(\[|\{(?!\{))/.test(text);
+
 /** Returns the number that a text is, and any other text as it is: the server reads it, or says why not. */
 export const numberOr = (text: string) => (/^\s*-?\d/.test(text) ? (jsonIn(text) ?? text) : text);
 
 /** Writes a value that may be of any type. A text that would be read as something else gets quotes. */
 export function showAny(value: unknown) {
-  if (typeof value === "string") return jsonIn(value) === undefined ? value : toJSON(value);
+  if (typeof value === "string") return templateIn(value) === undefined ? value : toJSON(value);
   return value == null ? "" : toJSON(value, isRecord(value) && toJSON(value).length > 60 ? 2 : undefined);
 }
 
