@@ -210,6 +210,16 @@ test("edits on the canvas keep the rest of the text, and are undone and redone",
       "# it writes, so it waits for approval",
       "# the approver may have changed these two",
     ]);
+    await pawl.save("third", "fields: {amount: date}\nsteps:\n  note: {set: {amount: 2030-01-31}}\n");
+    await page.goto("/workflows/third");
+    await expect(c.card("note")).toBeVisible();
+    await page.keyboard.press("Control+v");
+    await expect(c.card("pay")).toBeVisible();
+    expect(await documentOf(pawl, "third")).toMatchObject({
+      fields: { amount: "date", amount_2: { type: "number" } },
+      steps: { note: { set: { amount: "2030-01-31" } }, pay: { with: { amount: "{{ amount_2 }}" } } },
+    });
+    await page.goto("/workflows/other");
   });
 
   await test.step("the keyboard adds, edits and deletes", async () => {
@@ -221,6 +231,7 @@ test("edits on the canvas keep the rest of the text, and are undone and redone",
     await expect(d.input("ID")).toHaveValue("agent");
     await d.save();
     await expect(c.card("agent")).toContainText("1 warning");
+    await expect(c.card("agent")).toBeFocused();
     await c.card("pay").focus();
     await page.keyboard.press("Enter");
     await expect(d.input("ID")).toHaveValue("pay");

@@ -45,6 +45,7 @@ function Builder() {
   const create = ({ id, path, ops }: { id: string; path: Path; ops: Op[] }) =>
     stage(source, ops).then((staged) => setOpened({ id, path, staged }, ops.length > 0), notifyError);
   const [focus, setFocus] = useState<string>();
+  const [made, setMade] = useState<{ id: string }>();
   const [line, setLine] = useState<{ number: number }>();
   const [watched, setWatched] = useState<Watched>();
 
@@ -78,6 +79,15 @@ function Builder() {
     else open(part);
   }
 
+  /** Shows a card that was just made, under the id that its dialog gave it. */
+  function showMade(name: string) {
+    if (!opened?.id) return;
+    const first = String(opened.path.at(-1));
+    const id = opened.path.length > 1 && opened.id.endsWith(first) ? opened.id.slice(0, -first.length) + name : opened.id;
+    setFocus(id);
+    setMade({ id });
+  }
+
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   return (
     <div className="builder">
@@ -96,6 +106,7 @@ function Builder() {
                 canvas={canvas}
                 document={document}
                 focus={busy ?? focus}
+                made={made}
                 onFocus={setFocus}
                 onOpen={open}
                 onCreate={create}
@@ -143,7 +154,7 @@ function Builder() {
           <DesignChat />
         </Tabs.Panel>
       </Tabs>
-      {opened && keeping(<EditDialog {...opened} onSaved={() => opened.id && setFocus(opened.id)} onClose={() => setOpened(undefined)} />)}
+      {opened && keeping(<EditDialog {...opened} onSaved={showMade} onClose={() => setOpened(undefined)} />)}
     </div>
   );
 }

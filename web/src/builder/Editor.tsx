@@ -32,6 +32,8 @@ type Props = {
   canvas: Canvas;
   document: unknown;
   focus?: string;
+  /** The card that was made last. */
+  made?: { id: string };
   onFocus: (id?: string) => void;
   onOpen: (path: Path) => void;
   /** Opens the dialog of a card that these edits would make. */
@@ -50,7 +52,7 @@ export const isFree = ({ target }: Event) =>
   !(target instanceof Element && target.closest("input, textarea, select, [contenteditable]"));
 
 /** The canvas on which a draft is changed. */
-export function Editor({ ref, canvas, document, focus, onFocus, onOpen, onCreate: create }: Props) {
+export function Editor({ ref, canvas, document, focus, made, onFocus, onOpen, onCreate: create }: Props) {
   const store = useDraftStore();
   const edits = useMemo(() => new Edits(canvas, document), [canvas, document]);
   const graph = useMemo(() => graphOf(canvas, edits.placeOf), [canvas, edits]);
@@ -201,6 +203,19 @@ export function Editor({ ref, canvas, document, focus, onFocus, onOpen, onCreate
     window.document.addEventListener("paste", onPaste, stop);
     return () => stop.abort();
   }, []);
+
+  // The keyboard goes on from a card to the one made after it, so that the next N continues the chain. It takes some frames to be drawn.
+  useEffect(() => {
+    const from = window.document.activeElement;
+    if (!made || !cardAt({ target: from })) return;
+    let frames = 60;
+    let request = requestAnimationFrame(function follow() {
+      if (window.document.activeElement !== from || frames-- === 0) return;
+      window.document.querySelector<HTMLElement>(`.react-flow__node[data-id="${CSS.escape(made.id)}"]`)?.focus({ preventScroll: true });
+      request = requestAnimationFrame(follow);
+    });
+    return () => cancelAnimationFrame(request);
+  }, [made]);
 
   useImperativeHandle(ref, () => ({ offerStep: () => offerStep(edits.openEnd) }));
 

@@ -1,5 +1,5 @@
 import { isRecord, parseJSON, toJSON } from "@/api";
-import { type Card, isTask, type Path, pathOf } from "@/canvas/graph";
+import { type Canvas, type Card, isTask, type Path, pathOf } from "@/canvas/graph";
 import { freeName } from "@/dialogs/bench/fields";
 import { entriesOf, itemsOf, same, valueAt } from "@/dialogs/bench/slot";
 import type { Op } from "@/draft";
@@ -15,13 +15,15 @@ type Clip = {
   /** The workflow and the container that they come from. Only there does an id mean the same step. */
   home: string;
   steps: Record<string, Copy>;
-  fields: Record<string, Copy>;
+  fields: Record<string, Copy & { holds: string }>;
   /** Toolsets, flows and accounts. */
   parts: (Copy & { holder: string; name: string })[];
   paths: { from: string; path: Path; to: string }[];
 };
 
 const homeOf = (workflow: string, within = "") => toJSON([workflow, within]);
+
+const holdsOf = ({ field }: Canvas["fields"][number]) => toJSON([field?.type, field?.collect ?? false]);
 
 const holds = (card: Card, id: string) => id === card.id || id.startsWith(`${card.id}/`);
 
@@ -39,13 +41,12 @@ export function copy(edits: Edits, workflow: string, chosen: Card[]) {
   if (!first) return undefined;
   const copied = (id: string) => cards.some((card) => holds(card, id));
   const fields = canvas.fields.filter(({ path, read_by = [], filled_by = [] }) => path && [...read_by, ...filled_by].some(copied));
-  const copies = (parts: { name: string; path?: unknown[]; wording?: string }[]) =>
-    Object.fromEntries(parts.map((part) => [part.name, { value: valueAt(document, pathOf(part)), wording: part.wording }]));
+  const copyOf = (part: { path?: unknown[]; wording?: string }) => ({ value: valueAt(document, pathOf(part)), wording: part.wording });
   const clip: Clip = {
     pawl: isTask(first) ? "tasks" : "steps",
     home: homeOf(workflow, first.within),
-    steps: copies(cards),
-    fields: copies(fields),
+    steps: Object.fromEntries(cards.map((card) => [card.name, copyOf(card)])),
+    fields: Object.fromEntries(fields.map((field) => [field.name, { ...copyOf(field), holds: holdsOf(field) }])),
     parts: partsUsed(edits, cards),
     paths: cards.flatMap(({ id, name, path }) =>
       canvas.ways
@@ -100,13 +101,14 @@ export function paste(edits: Edits, workflow: string, text: string, within?: Car
     names.set(name, taken.at(-1) as string);
   }
   const scope = pathOf(edits.card(within?.flow) ?? {});
-  const declared = edits.canvas.fields.filter(({ flow }) => flow === within?.flow).map(({ name }) => name);
+  const declared = edits.canvas.fields.filter(({ flow }) => flow === within?.flow);
+  // A field of the same name serves if it holds the same kind of value.
+  const fields = Object.entries(clip.fields)
+    .filter(([name, { holds }]) => !declared.some((field) => field.name === name && (!field.path || holdsOf(field) === holds)))
+    .map(([name, field]) => ({ ...field, holder: "fields", name, scope }));
   const at = (name: string) => [...holder, names.get(name) as string];
-  const { before, after, notes } = bring(edits, clip.parts, pathOf(within ?? {}));
-  const ops: Op[] = Object.entries(clip.fields)
-    .filter(([name]) => !declared.includes(name))
-    .map(([name, { value, wording }]) => ({ op: "add", path: [...scope, "fields", name], value, wording }));
-  ops.push(...before);
+  const { before, after, notes } = bring(edits, [...fields, ...clip.parts], pathOf(within ?? {}));
+  const ops = [...before];
   for (const [name, { value, wording }] of Object.entries(clip.steps)) {
     ops.push({ op: "add", path: at(name), value, wording });
     if (clip.pawl !== "tasks") continue;
@@ -126,11 +128,11 @@ export function paste(edits: Edits, workflow: string, text: string, within?: Car
 }
 
 /** Returns the edits, before and after those of the steps, that give a workflow the parts which it lacks. `into` is the container. */
-function bring({ canvas, document }: Edits, parts: Clip["parts"], into: Path) {
+function bring({ canvas, document }: Edits, parts: (Clip["parts"][number] & { scope?: Path })[], into: Path) {
   const [aside, adding, after, notes] = [[] as Op[], [] as Op[], [] as Op[], [] as string[]];
   const services = canvas.cards.flatMap(({ tools = [] }) => tools.map(({ name }) => serviceOf(name)));
-  for (const { holder, name, value, wording } of parts) {
-    const path = [holder, name];
+  for (const { scope = [], holder, name, value, wording } of parts) {
+    const path = [...scope, holder, name];
     const theirs = valueAt(document, path);
     if (same(theirs, value) || same(path, into.slice(0, 2))) continue;
     if (holder === "accounts" && (theirs !== undefined || services.includes(name))) {
@@ -140,10 +142,10 @@ function bring({ canvas, document }: Edits, parts: Clip["parts"], into: Path) {
     adding.push({ op: "add", path, value, wording });
     if (theirs === undefined) continue;
     // The one that has the name steps aside for a moment, so that the server's renaming reaches the copies' uses alone.
-    const taken = [...entriesOf(valueAt(document, [holder])).map(([key]) => key), ...parts.map((part) => part.name)];
+    const taken = [...entriesOf(valueAt(document, [...scope, holder])).map(([key]) => key), ...parts.map((part) => part.name)];
     const [own, parked] = [freeName(name, taken), freeName(`${name}_kept`, taken)];
     aside.push({ op: "rename", path, to: parked });
-    after.push({ op: "rename", path, to: own }, { op: "rename", path: [holder, parked], to: name });
+    after.push({ op: "rename", path, to: own }, { op: "rename", path: [...scope, holder, parked], to: name });
     notes.push(`This workflow has another ${name}, so the copies use ${own}.`);
   }
   return { before: [...aside, ...adding], after, notes };

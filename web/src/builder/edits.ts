@@ -3,7 +3,7 @@ import { isRecord } from "@/api";
 import type { Spot } from "@/canvas/context";
 import { type Canvas, type Card, type Path, pathOf, type Way } from "@/canvas/graph";
 import { type Kind, newStep } from "@/dialogs";
-import { freeName } from "@/dialogs/bench/fields";
+import { freeName, stepName } from "@/dialogs/bench/fields";
 import { nodesOf, placeOf } from "@/dialogs/bench/plan";
 import { valueAt } from "@/dialogs/bench/slot";
 import { triggerForms } from "@/dialogs/parts/triggerForms";
@@ -44,8 +44,7 @@ export class Edits {
   /** Returns the edits that make a step, and the path to it. */
   add(spot: Spot, kind: Kind, value = newStep(kind), stem: string = kind) {
     const within = this.containerOf(spot);
-    const taken = [...this.namesIn(within), "end", "abort", "result"];
-    const name = freeName(this.canvas.plan ? "task" : stem.replace(/[^\p{L}\p{N}]+/gu, "_"), taken);
+    const name = stepName(this.canvas.plan ? "task" : stem, this.namesIn(within));
     const path = [...this.holderOf(within), name];
     const way = "way" in spot ? spot.way : undefined;
     const id = within ? `${within.id}/${name}` : name;

@@ -1,8 +1,8 @@
-import { api, parseJSON, toJSON } from "@/api";
+import { address, api, parseJSON, toJSON } from "@/api";
 import type { Canvas, Card } from "@/canvas/graph";
 import { valueAt } from "@/dialogs/bench/slot";
 import { ofType } from "@/runs/journal";
-import { type Entries, type FormField, textOf } from "@/ui";
+import { type Entries, type FormField, isStoredFile, textOf } from "@/ui";
 
 export type ToolMock = { mode: "real" | "declared" | "result" | "error"; result: string; error: string };
 export type AgentMock = { on: boolean; answer: string; entries: Entries };
@@ -62,11 +62,17 @@ export async function lastInput(workflow: string, form: FormField[]): Promise<En
   const [run] = (await api("GET /runs", { query: { workflow, limit: 1 } })).runs;
   if (!run) throw new Error("This workflow has not run yet.");
   const [start] = ofType((await api("GET /runs/{id}/journal", { path: { id: run.id } })).events, "run_started");
-  const typed = form.filter(({ type }) => type !== "file");
-  return Object.fromEntries(
-    typed.map(({ name, type, collect }) => {
-      const values = (start?.data.fields ?? []).filter(({ field }) => field === name).map(({ value }) => value);
-      return [name, (collect ? values.flat() : values).map(type === "number" ? numberText : textOf)];
-    }),
-  );
+  const entries = form.map(async ({ name, type, collect }) => {
+    const written = (start?.data.fields ?? []).filter(({ field }) => field === name).map(({ value }) => value);
+    const values = collect ? written.flat() : written;
+    if (type === "file") return [name, await Promise.all(values.filter(isStoredFile).map((file) => fileOf(run.id, file)))];
+    return [name, values.map(type === "number" ? numberText : textOf)];
+  });
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+async function fileOf(run: string, { id, name, media_type: type }: { id: string; name: string; media_type: string }) {
+  const response = await fetch(address("GET /runs/{id}/file", { path: { id: run }, query: { file: id } }));
+  if (!response.ok) throw new Error(`The last run's file ${name} could not be read.`);
+  return new File([await response.blob()], name, { type });
 }

@@ -21,7 +21,7 @@ export const stage = async (before: string, ops: Op[]): Promise<Staged> => ({
   text: await api("POST /preview", { body: { source: before, edits: ops } }),
 });
 
-type Props = { path: Path; staged?: Staged; onSaved?: () => void; onClose: () => void };
+type Props = { path: Path; staged?: Staged; onSaved?: (name: string) => void; onClose: () => void };
 
 /** Edits the part of the draft at a path: [] for its settings, the trigger, a field, a flow, a step or a task. */
 export function EditDialog({ path, staged, onSaved, onClose }: Props) {

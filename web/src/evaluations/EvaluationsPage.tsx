@@ -1,7 +1,7 @@
 import { Group } from "@mantine/core";
 import { IconTargetArrow } from "@tabler/icons-react";
-import { useState } from "react";
 import { usePages } from "@/api";
+import { useOpened } from "@/kept";
 import { WorkflowFilter } from "@/runs/WorkflowFilter";
 import { Aside, EmptyState, formatTime, Listing, labelOf, NewButton, PageHeader, Subject, useFilters, When } from "@/ui";
 import { NewEvaluation } from "./NewEvaluation";
@@ -10,7 +10,7 @@ import { actionsOn, casesOf, countOf, type Evaluation, EvaluationBadge, nameOf }
 export default function EvaluationsPage() {
   const [{ workflow }] = useFilters();
   const { query, items } = usePages("GET /evaluations", { query: { workflow, limit: 25 } }, (page) => page.evaluations, 3000);
-  const [adding, setAdding] = useState(false);
+  const [adding, setAdding, keeping] = useOpened<true>("evaluation");
   return (
     <>
       <PageHeader title="Evaluations" description="How often a real model gets a workflow right. Nothing is written, and nobody is asked.">
@@ -51,7 +51,7 @@ export default function EvaluationsPage() {
           </EmptyState>
         }
       />
-      {adding && <NewEvaluation workflow={workflow} onClose={() => setAdding(false)} />}
+      {adding && keeping(<NewEvaluation workflow={workflow} onClose={() => setAdding(undefined)} />)}
     </>
   );
 }

@@ -2,6 +2,7 @@ import { Anchor, Checkbox, Group, NativeSelect, Radio, TextInput } from "@mantin
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, change, useApi } from "@/api";
+import { useKept } from "@/kept";
 import { Aside, base64, download, FormModal, labelOf, notifyError } from "@/ui";
 
 const sent = async (file: File) => ({ name: file.name, content: await base64(file) });
@@ -13,18 +14,18 @@ export function NewEvaluation({ workflow: given, onClose }: { workflow?: string;
   const navigate = useNavigate();
   const workflows = useApi("GET /workflows", { query: { limit: 1000 } }).data?.workflows ?? [];
   const known = useApi("GET /choices").data?.models ?? [];
-  const [picked, pick] = useState(given);
+  const [picked, pick] = useKept("workflow", given);
   const workflow = (workflows.find(({ id }) => id === picked) ?? workflows[0])?.id ?? "";
   const published = useApi(
     "GET /workflows/{name}/versions",
     { path: { name: workflow }, query: { limit: 5 } },
     { enabled: workflow !== "" },
   );
-  const [origin, setOrigin] = useState("file");
+  const [origin, setOrigin] = useKept("origin", "file");
   const [cases, setCases] = useState<File>();
   const [files, setFiles] = useState<File[]>([]);
-  const [models, setModels] = useState<string[]>([]);
-  const [versions, setVersions] = useState(["0"]);
+  const [models, setModels] = useKept<string[]>("models", []);
+  const [versions, setVersions] = useKept("versions", ["0"]);
 
   async function submit({ runs, judge }: Record<string, string>) {
     if (versions.length === 0) throw new Error("Choose the draft or a version.");

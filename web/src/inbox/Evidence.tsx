@@ -2,8 +2,8 @@ import "./evidence.css";
 import { Badge, Text } from "@mantine/core";
 import { IconSparkles, IconUserQuestion } from "@tabler/icons-react";
 import type { Schema } from "@/api";
-import { formatList, labelOf, useFirst, visible } from "@/ui";
-import type { Request } from "./wording";
+import { formatList, isStoredFile, labelOf, useFirst, visible } from "@/ui";
+import { argumentsOf, type Request } from "./wording";
 
 type Entry = Schema<"EvidenceEntry">;
 type Props = { request: Request; name: string };
@@ -26,11 +26,15 @@ const places: Record<Entry["kind"], (entry: Entry) => string> = {
 const warns = ({ kind }: Entry) => kind === "unseen" || kind === "unchecked";
 
 /** Says where an argument came from. What calls for a closer look comes first, and is never folded away. */
-export function Evidence({ request: { evidence, first_time, fixed }, name }: Props) {
+export function Evidence({ request, name }: Props) {
+  const { evidence, first_time, fixed } = request;
+  const files = [argumentsOf(request).find(([key]) => key === name)?.[1]].flat().every(isStoredFile);
+  // A file's id says where it came from, and its other parts only repeat that.
+  const repeats = ({ part }: Entry) => files && /(media_type|name|size)$/.test(part ?? "");
   const entries = evidence?.[name];
   const first = first_time?.[name] ?? [];
   const labelled = ({ kind, part }: Entry) => kind === "fixed" && !part && fixed?.includes(name);
-  const seen = entries?.filter((entry) => !warns(entry) && !labelled(entry)) ?? [];
+  const seen = entries?.filter((entry) => !warns(entry) && !labelled(entry) && !repeats(entry)) ?? [];
   const unseen = entries?.filter(({ kind }) => kind === "unseen").map(({ part }) => part ?? "") ?? [];
   const unchecked = entries?.filter(({ kind }) => kind === "unchecked") ?? [];
   const { shown, more } = useFirst(seen.length, shownPlaces, "places");

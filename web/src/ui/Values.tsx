@@ -50,12 +50,15 @@ export function Value({ value }: { value: unknown }) {
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (Array.isArray(value)) return value.length > 0 ? <Items items={value} /> : <Absent>None</Absent>;
   if (!isRecord(value)) return <LongText text={String(value)} />;
-  const keys = Object.keys(value).sort().join();
-  if (keys === "id,media_type,name,size" && typeof value.name === "string" && typeof value.size === "number") {
-    return <StoredFile id={String(value.id)} name={value.name} size={value.size} />;
-  }
-  return keys ? <Values values={value} /> : <Absent>Empty</Absent>;
+  if (isStoredFile(value)) return <StoredFile {...value} />;
+  return Object.keys(value).length > 0 ? <Values values={value} /> : <Absent>Empty</Absent>;
 }
+
+export const isStoredFile = (value: unknown): value is { id: string; media_type: string; name: string; size: number } =>
+  isRecord(value) &&
+  Object.keys(value).sort().join() === "id,media_type,name,size" &&
+  [value.id, value.media_type, value.name].every((part) => typeof part === "string") &&
+  typeof value.size === "number";
 
 /** The id of the run whose values are shown. Within it, a file is a link. */
 export const OfRun = createContext("");

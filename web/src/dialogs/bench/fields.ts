@@ -50,3 +50,7 @@ export function useNewField() {
   const make = useNewEntry();
   return (onSaved: (name: string) => void) => make(root.at(...path.slice(0, scopes[0]?.path.length ?? 0), "fields"), "text", onSaved);
 }
+
+/** Returns a free id for a new step, after its kind or its tool. */
+export const stepName = (stem: string, taken: string[]) =>
+  freeName(stem.replace(/[^\p{L}\p{N}]+/gu, "_"), [...taken, "end", "abort", "result"]);

@@ -1,6 +1,6 @@
 import { Anchor, Button, Group, Loader, Stack, Text } from "@mantine/core";
 import { IconChevronDown, IconChevronUp, IconPlayerPlay } from "@tabler/icons-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { toJSON } from "@/api";
 import { type Entries, ErrorNote, FieldsForm, type FormField, RelativeTime, textOf, unplaced, valuesOf } from "@/ui";
 import { useBench } from "../bench/bench";
@@ -58,13 +58,24 @@ function Inputs({ sample: { inputs }, trigger, onPick }: { sample: Sample; trigg
   const fetch = useSampling("POST /workflows/{name}/try");
   const title = trigger ? "What it gives" : "Sample inputs";
   const filled = inputs.some(({ text }) => text);
+  const toggle = useRef<HTMLButtonElement>(null);
+  function leave() {
+    setEntering(false);
+    toggle.current?.focus();
+  }
   return (
     <Section
       title={title}
       about={inputs.length === 0 ? "There are no fields yet." : filled ? "Click or drag a value into an input." : "None has a value yet."}
-      action={inputs.length > 0 && !entering && <Quiet onClick={() => setEntering(true)}>Enter values</Quiet>}
+      action={
+        inputs.length > 0 && (
+          <Quiet ref={toggle} aria-expanded={entering} onClick={() => setEntering(!entering)}>
+            Enter values
+          </Quiet>
+        )
+      }
     >
-      {entering && <Values inputs={inputs} onDone={() => setEntering(false)} />}
+      {entering && <Values inputs={inputs} onDone={leave} />}
       {inputs.length > 0 && <Tree key={toJSON(inputs)} label={title} roots={inputs} result={false} blank="no value" onPick={onPick} />}
       {polls && (
         <Button variant="default" size="xs" loading={fetch.isPending} onClick={() => fetch.mutate({})}>

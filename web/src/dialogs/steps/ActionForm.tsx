@@ -78,7 +78,8 @@ function Work() {
 }
 
 function Output() {
-  const { slot, path } = useBench();
+  const { slot, path, root } = useBench();
+  const looped = root.at(...path.slice(0, -2), "for_each").given && path.length > 2;
   return (
     <>
       <Section
@@ -86,6 +87,11 @@ function Output() {
         about="Click a value of the sample result, or drag it here, to keep it in a field. Later steps read the fields."
       >
         <ResultFills slot={slot.at("result")} />
+        {looped && (
+          <Hint>
+            {'To have a row for each item after the loop, fill a new JSON field that collects, as with {"Total": {{ result }} }.'}
+          </Hint>
+        )}
       </Section>
       <Next />
       {path.at(-2) !== "tasks" && <Target slot={slot.at("on_deny")} label="If it is denied" unset="Stop as denied" />}

@@ -1,11 +1,13 @@
 import { Badge, Group, Text, ThemeIcon } from "@mantine/core";
 import { IconPencil, IconTrash } from "@tabler/icons-react";
 import { isRecord } from "@/api";
+import { operationOf } from "@/search/entries";
 import { useBench } from "../bench/bench";
-import { freeName } from "../bench/fields";
+import { stepName } from "../bench/fields";
 import type { Slot } from "../bench/slot";
 import { AddButton, Offers, Quiet, RowButton, Section } from "../inputs/layout";
 import { describeKind, type Kind, kindOf, kinds, newStep, offeredKinds } from "../kinds";
+import { ToolPicker } from "../tools/ToolPicker";
 
 export function KindMenu({ label, task, onPick }: { label: string; task: boolean; onPick: (kind: Kind) => void }) {
   return (
@@ -19,11 +21,11 @@ export function KindMenu({ label, task, onPick }: { label: string; task: boolean
 export function StepList({ slot, about }: { slot: Slot; about: string }) {
   const { open, perform } = useBench();
   const task = slot.path.at(-1) === "tasks";
-  function add(kind: Kind) {
-    const path = [...slot.path, freeName(kind, slot.keys)];
+  function add(kind: Kind, value = newStep(kind), stem: string = kind) {
+    const path = [...slot.path, stepName(stem, slot.keys)];
     const last = slot.at(...slot.keys.slice(-1));
     const follows = !task && slot.keys.length > 0 && !describeKind(kindOf(last.value))?.chooses && !last.at("next").given;
-    void open({ path }, { op: "add", path, value: newStep(kind), on: follows ? [...last.path, "next"] : undefined });
+    void open({ path }, { op: "add", path, value, on: follows ? [...last.path, "next"] : undefined });
   }
   return (
     <Section title={task ? "Tasks" : "Steps"} about={about}>
@@ -65,7 +67,12 @@ export function StepList({ slot, about }: { slot: Slot; about: string }) {
           })}
         </div>
       )}
-      <KindMenu label={task ? "Add a task" : "Add a step"} task={task} onPick={add} />
+      <Group gap="xs">
+        <KindMenu label={task ? "Add a task" : "Add a step"} task={task} onPick={add} />
+        <ToolPicker offer="one" onPick={(action) => add("action", { action }, operationOf(action))}>
+          {(search) => <AddButton onClick={search}>Call a tool</AddButton>}
+        </ToolPicker>
+      </Group>
     </Section>
   );
 }
