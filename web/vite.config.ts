@@ -1,4 +1,6 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { gzipSync } from "node:zlib";
 import react from "@vitejs/plugin-react";
 import { build, defineConfig, type Plugin } from "vite";
 
@@ -22,8 +24,23 @@ const visitorScripts: Plugin = {
   },
 };
 
+/** Leaves only the compressed form of each file that is served, which makes the binary 2 MB smaller. */
+const compress: Plugin = {
+  name: "compress",
+  writeBundle: {
+    sequential: true, // after the visitors' scripts
+    handler({ dir = "" }) {
+      for (const name of readdirSync(dir, { recursive: true, encoding: "utf8" }).filter((name) => /\.(html|js|css|svg)$/.test(name))) {
+        const file = resolve(dir, name);
+        writeFileSync(`${file}.gz`, gzipSync(readFileSync(file), { level: 9 }));
+        rmSync(file);
+      }
+    },
+  },
+};
+
 export default defineConfig({
-  plugins: [react(), visitorScripts],
+  plugins: [react(), visitorScripts, compress],
   resolve: { alias },
   build: { emptyOutDir: true, license: { fileName: "licenses.md" }, reportCompressedSize: false, chunkSizeWarningLimit: 1000 },
   server: { proxy: { "/api/": server, "/chat/": server, "/forms/": server, "/hooks/": server } },

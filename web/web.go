@@ -5,13 +5,15 @@ import (
 	"bytes"
 	"compress/gzip"
 	"embed"
+	"io"
 	"net/http"
 	"path"
 	"strconv"
 	"strings"
-	"sync"
 )
 
+// The build has compressed each file that is served.
+//
 //go:embed all:dist
 var dist embed.FS
 
@@ -44,16 +46,17 @@ func serve(w http.ResponseWriter, r *http.Request) {
 	} else if strings.HasPrefix(r.URL.Path, "/visitor/") { // the scripts of public chats
 		name = r.URL.Path
 	}
-	f, err := open(name)
+	body, err := dist.ReadFile("dist" + name + ".gz")
 	// Clients probe /.well-known for ways to sign in, and would take the page for an answer.
 	if err != nil || strings.HasPrefix(r.URL.Path, "/.") {
 		http.NotFound(w, r)
 		return
 	}
-	body := f.plain
 	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
-		body = f.zipped()
 		header.Set("Content-Encoding", "gzip")
+	} else if body, err = decompress(body); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
 	}
 	header.Set("Cache-Control", caching)
 	header.Set("Content-Length", strconv.Itoa(len(body)))
@@ -63,30 +66,10 @@ func serve(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(body)
 }
 
-type file struct {
-	plain  []byte
-	zipped func() []byte
-}
-
-// files holds those that were asked for, so that each is compressed once and none at start-up.
-var files sync.Map
-
-func open(name string) (*file, error) {
-	f, known := files.Load(name)
-	if !known {
-		plain, err := dist.ReadFile("dist" + name)
-		if err != nil {
-			return nil, err
-		}
-		f, _ = files.LoadOrStore(name, &file{plain, sync.OnceValue(func() []byte { return compress(plain) })})
+func decompress(data []byte) ([]byte, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
 	}
-	return f.(*file), nil
-}
-
-func compress(data []byte) []byte {
-	var zipped bytes.Buffer
-	writer := gzip.NewWriter(&zipped)
-	_, _ = writer.Write(data) // a buffer takes everything
-	_ = writer.Close()
-	return zipped.Bytes()
+	return io.ReadAll(reader)
 }

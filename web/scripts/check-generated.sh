@@ -12,5 +12,8 @@ npm run -s types -- --check || stale web/src/api/schema.d.ts
 
 fresh=$(mktemp -d)
 trap 'rm -rf "$fresh"' EXIT
-npm run -s build -- --outDir "$fresh" --logLevel warn
-diff -rq dist "$fresh" >/dev/null || stale web/dist
+npm run -s build -- --outDir "$fresh/built" --logLevel warn
+# Versions of Node compress differently.
+cp -r dist "$fresh/committed"
+find "$fresh" -name '*.gz' -exec gunzip {} +
+diff -rq "$fresh/committed" "$fresh/built" >/dev/null || stale web/dist
