@@ -68,6 +68,15 @@ steps:
 	changed("The tool shop.refund now writes.")
 	reopen(mcptest.Tool{Name: "refund", ReadOnly: true, Schema: `{"type": "object", "required": ["reason"]}`})
 	changed("The parameters of shop.refund have changed.")
+	withParameters := func(properties string) {
+		reopen(mcptest.Tool{Name: "refund", ReadOnly: true, Schema: `{"type": "object", "properties": {` + properties + `}}`})
+	}
+	withParameters(`"order": {"type": "string"}, "amount": {"type": "number"}`)
+	a.Install("pay", source)
+	withParameters(`"order": {"type": "string", "description": "Its id"}, "amount": {"type": "number"}, "reason": {}`)
+	changed("")
+	withParameters(`"order": {"type": "string"}, "amount": {"type": "integer"}`)
+	changed("The parameters of shop.refund have changed.")
 	reopen(mcptest.Tool{Name: "pay_back"})
 	changed("The tool shop.refund is no longer offered.")
 }

@@ -63,11 +63,28 @@ func differences(pinned, live []*tool.Spec) (changes []string) {
 			changes = append(changes, "The tool "+was.Name+" now writes.")
 		case live[i].Writes() && was.Idempotent && !live[i].Idempotent:
 			changes = append(changes, "The tool "+was.Name+" is no longer safe to repeat.")
-		case !value.Equal(was.Resolved(), live[i].Resolved()):
+		case !value.Equal(rulesOf(was, was), rulesOf(live[i], was)):
 			changes = append(changes, "The parameters of "+was.Name+" have changed.")
 		}
 	}
 	return changes
+}
+
+// rulesOf returns a tool's schema for the parameters that a version knows, without their descriptions. A new
+// optional parameter or new wording changes none of its calls.
+func rulesOf(spec, pinned *tool.Spec) map[string]any {
+	rules, parameters := map[string]any{}, map[string]any{}
+	maps.Copy(rules, spec.Resolved())
+	for name := range pinned.Properties() {
+		parameters[name] = spec.Properties()[name]
+		if schema, described := parameters[name].(map[string]any); described {
+			schema = maps.Clone(schema)
+			delete(schema, "description")
+			parameters[name] = schema
+		}
+	}
+	rules["properties"] = parameters
+	return rules
 }
 
 // ChangedLiveTools is ChangedTools with what the services say now, as far as they answer soon.
