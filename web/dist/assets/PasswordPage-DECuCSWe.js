@@ -1,1 +1,0 @@
-import{Fn as e,R as t,Ur as n,dn as r,h as a,i}from"./index-DNcOGl4g.js";var o=n();function s(){let n=r();return o.jsxs(o.Fragment,{children:[o.jsx(a,{title:`Change password`,description:`This signs you out everywhere else.`}),o.jsx(e,{maw:420,p:`lg`,children:o.jsx(i,{onDone:function(){t(`Your password is changed.`),n(`/`)}})})]})}export{s as default};

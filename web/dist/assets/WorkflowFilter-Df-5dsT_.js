@@ -1,1 +1,0 @@
-import{A as e,Ur as t,Xt as n,ut as r}from"./index-DNcOGl4g.js";var i=t();function a(){let t=n(`GET /workflows`,{query:{limit:1e3}}).data?.workflows??[],a=Object.fromEntries(t.map(({id:e,name:t})=>[e,r(t)]));return i.jsx(e,{name:`workflow`,hint:`Workflow`,unset:`All workflows`,labels:a,maw:{sm:200}})}export{a as t};
