@@ -105,7 +105,17 @@ func (a Workflows) Review(ctx context.Context, in Named) (*Review, error) {
 	if r.Diff, err = a.diff(ctx, stored.ID, stored.Published.Number, 0, c.text); err != nil {
 		return nil, err
 	}
+	var published *machine.Program
+	if stored.Published.Number > 0 {
+		if published, err = a.runner.Program(ctx, stored.Published.Program); err != nil {
+			return nil, err
+		}
+		r.ChangedTools = append(r.ChangedTools, a.engine.ChangedLiveTools(ctx, published)...) // which may explain an error
+	}
 	if c.checked.OK() {
+		if published != nil {
+			r.Renewed = append(r.Renewed, engine.Renewed(published, c.program)...)
+		}
 		err = a.reviewProgram(ctx, c, r)
 	}
 	r.Diagnostics = c.checked.Diagnostics
@@ -118,13 +128,5 @@ func (a Workflows) reviewProgram(ctx context.Context, c *candidate, r *Review) e
 		r.Obstacles = append(r.Obstacles, err.Error())
 	}
 	r.Outdated = append(r.Outdated, a.engine.Survey(ctx).Outdated(c.program)...)
-	if c.stored.Published.Number > 0 {
-		published, err := a.runner.Program(ctx, c.stored.Published.Program)
-		if err != nil {
-			return err
-		}
-		r.Renewed = append(r.Renewed, engine.Renewed(published, c.program)...)
-		r.ChangedTools = append(r.ChangedTools, a.engine.ChangedLiveTools(ctx, published)...)
-	}
 	return a.warn(ctx, c)
 }
