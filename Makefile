@@ -64,7 +64,7 @@ test:
 		exit $$status
 
 test-long:
-	PAWL_TEST_LONG=1 $(MAKE) test-e2e test-go PACKAGES='./internal/machine ./internal/app ./internal/check ./internal/expression' TEST_FLAGS='-count 1 -timeout 2h'
+	PAWL_TEST_LONG=1 $(MAKE) -k test-e2e test-go test-web PACKAGES='./internal/machine ./internal/app ./internal/check ./internal/expression' TEST_FLAGS='-count 1 -timeout 2h'
 
 # Many tests wait more than they compute, so more of them run at once than there are cores. The race
 # detector would sleep for a second at each exit.

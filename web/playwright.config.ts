@@ -4,6 +4,7 @@ import { defineConfig } from "@playwright/test";
 export default defineConfig({
   testDir: "tests",
   testMatch: process.env.BENCH ? "*.bench.ts" : "*.spec.ts",
+  grepInvert: process.env.PAWL_TEST_LONG ? undefined : /@long/,
   globalSetup: "./tests/build.ts",
   forbidOnly: Boolean(process.env.CI),
   workers: 3, // on two cores, since a test often waits

@@ -6,7 +6,7 @@ import { expect, expectAccessible, test } from "./harness";
 import { act, complete, press, row, submit, visit } from "./screens";
 
 test("each role sees only what it can use", async ({ pawl, newPage }) => {
-  const building = ["Workflows", "Triggers", "Connections", "Skills", "Knowledge", "Buckets", "Agents"];
+  const building = ["Workflows", "Evaluations", "Triggers", "Connections", "Skills", "Knowledge", "Buckets", "Agents"];
   const sights = {
     requester: ["Inbox", "Start", "Runs"],
     approver: ["Inbox", "Runs", "Allowances"],

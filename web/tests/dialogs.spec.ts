@@ -24,7 +24,7 @@ const mail = { address: "help@example.com", password: "unused", smtp: `smtp://${
 test.use({ settings: { services: { mail } } });
 test.beforeEach(({ page, pawl }) => pawl.signIn(page));
 
-test("each part of the examples can be opened, and saving one of each kind changes no byte", async ({ page, pawl }) => {
+test("each part of the examples can be opened, and saving one of each kind changes no byte @long", async ({ page, pawl }) => {
   const kinds = new Set<string>();
   const save = page.locator(".dialog-foot button", { hasText: "Save" });
   for (const file of readdirSync(join(root, "examples")).filter((name) => /^[\w-]+\.(yaml|json)$/.test(name))) {

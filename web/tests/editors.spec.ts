@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { merge, type Side } from "../src/draft/merge";
 import { Clash, DraftStore, type Op } from "../src/draft/store";
 import { sourceOf } from "./dialogs";
-import { expect, type Pawl, test } from "./harness";
+import { expect, long, type Pawl, test } from "./harness";
 
 test("a merge keeps both sides' changes, and a choice covers only what clashes", () => {
   const step = "steps:\n  a:\n    agent: Look it up\n    next: b\n  b: {wait: 1s, note: Rest}\n";
@@ -203,7 +203,7 @@ test("two editors on a bad network lose no edit unless one of them chooses that"
   }
   const direct = fetch;
   let clashes = 0;
-  for (let seed = 1; seed <= Number(process.env.SEEDS ?? 4); seed++) {
+  for (let seed = 1; seed <= Number(process.env.SEEDS ?? (long ? 12 : 4)); seed++) {
     const [ledger, name, luck] = [new Ledger(), `seed${seed}`, dice(seed)];
     const steps = [1, 2, 3, 4].map((n) => {
       const keys = [`title: ${ledger.mark(n, "title")}`, `agent: Do ${n} and ${n}a or ${n}b`, `note: ${ledger.mark(n, "note")}`];

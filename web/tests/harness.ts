@@ -7,6 +7,9 @@ export { expect, type Pawl };
 
 export const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 
+/** Is set by `make test-long`, which also runs the tests that are tagged @long. */
+export const long = Boolean(process.env.PAWL_TEST_LONG);
+
 type Fixtures = {
   /** Sections of pawl.yaml: `test.use({ settings: { services: … } })`. With null there is no such file, and so no model. */
   settings: Record<string, unknown> | null;
@@ -52,10 +55,10 @@ function watch(context: BrowserContext) {
   return faults;
 }
 
-/** Requires that axe finds no serious fault in the open dialog, or else the page, in the light theme and in the dark. */
+/** Requires that axe finds no serious fault in the open dialog, or else the page. A long run looks at the dark theme too. */
 export async function expectAccessible(page: Page) {
   const part = (await page.getByRole("dialog").count()) > 0 ? "[role=dialog], [role=listbox]" : "html";
-  for (const colorScheme of ["dark", "light"] as const) {
+  for (const colorScheme of long ? (["dark", "light"] as const) : (["light"] as const)) {
     await page.emulateMedia({ colorScheme });
     // A colour that is still fading has no contrast to judge.
     await page.waitForFunction(

@@ -41,6 +41,7 @@ test("workflows are made, found, paused and deleted", async ({ page, pawl }) => 
   await page.goto("/workflows");
   await choose(page, page.getByRole("button", { name: "Upload a file" }), { "lookup.yaml": lookup("A-1001") });
   await replace(page, /already a workflow called lookup.*Looks an order up/);
+  await expect(page).toHaveURL("/workflows/lookup");
   await visit(page, "Workflows");
   await act(page, "lookup", "Deactivate");
   await complete(page, "Deactivate");
