@@ -249,7 +249,7 @@ func (w *world) opinion(r *journal.Request, result any) (journal.Answer, bool) {
 		answer.Decision, answer.Text = journal.Reply, "Yes."
 	case fate < 4 && r.Tool != "" && r.Edits == 0 && len(r.Signatures)+1 >= r.Quorum:
 		answer.Arguments = object{"amount": json.Number("7")}
-	case fate < 8 && r.Form != nil:
+	case r.Form != nil && (fate < 8 || r.Arguments["a"] == nil): // the engine refuses a confirmation that leaves it empty
 		answer.Arguments = object{"a": "corrected"}
 	}
 	return answer, true
