@@ -16,5 +16,10 @@ func (s *Setup) BasicAuth(ctx context.Context) (string, error) {
 	} else if user == "" {
 		user, password = password, ""
 	}
-	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password)), nil
+	return Basic(user + ":" + password), nil
+}
+
+// Basic returns the Authorization header for a credential that is written as USER:PASSWORD.
+func Basic(credential string) string {
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(credential))
 }

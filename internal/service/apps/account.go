@@ -3,7 +3,6 @@ package apps
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -14,6 +13,7 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/fault"
+	"pawl/internal/service"
 	"pawl/internal/service/rest"
 	"pawl/internal/value"
 )
@@ -144,7 +144,7 @@ func (a *account) signIn(e *env) error {
 		if err := cmp.Or(err, passwordErr); err != nil {
 			return err
 		}
-		a.headers.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user+":"+password)))
+		a.headers.Set("Authorization", service.Basic(user+":"+password))
 	}
 	query, err := e.object(a.way.Query)
 	for name, v := range query {

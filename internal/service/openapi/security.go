@@ -3,7 +3,6 @@ package openapi
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"pawl/internal/config"
 	"pawl/internal/fault"
+	"pawl/internal/service"
 	"pawl/internal/service/rest"
 )
 
@@ -94,7 +94,7 @@ func (c *Client) present(ctx context.Context, name string, scheme object, r *res
 	case strings.EqualFold(kind, "basic") && !strings.Contains(credential, ":"):
 		return errors.New("write it as USER:PASSWORD")
 	case strings.EqualFold(kind, "basic"):
-		return rest.SetHeader(r.Credentials, "Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(credential)))
+		return rest.SetHeader(r.Credentials, "Authorization", service.Basic(credential))
 	case scheme["type"] == "http" && !strings.EqualFold(kind, "digest"):
 		return rest.SetHeader(r.Credentials, "Authorization", kind+" "+credential)
 	}
